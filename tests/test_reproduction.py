@@ -1,0 +1,146 @@
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import bc_command
+import bc_utils
+import binary_classification as bc
+
+COMMAND = [sys.executable, bc.__file__]
+SETS = [f"{data}_{part}" for data in ("linear", "non_linear") for part in ("train", "test")]
+# Importing the product here may have set TensorFlow's variables; a user's shell has none.
+ENV = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
+
+
+def run(*options, **keywords):
+    return subprocess.run([*COMMAND, *options], capture_output=True, text=True, env=ENV, **keywords)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+@pytest.fixture(scope="module")
+def full_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("full")
+    return run(cwd=folder), folder / "output"
+
+
+def test_the_full_run_gives_the_published_costs(full_run):
+    text = (full_run[1] / "results.txt").read_text()
+    rows = [
+        re.fullmatch(r"(.+)> J_train: (\S+), J_test: (\S+)", line) for line in text.splitlines()
+    ]
+    costs = {row[1]: (float(row[2]), float(row[3])) for row in rows}
+    assert list(costs) == [
+        f"{model} - {data} data"
+        for data in ("linear", "non-linear")
+        for model in ("Logistic Regression", "NN Classification")
+    ]
+    linear, linear_network, circle, circle_network = costs.values()
+    assert linear == pytest.approx((0.20938264, 0.24339212), abs=1e-4)
+    assert circle == pytest.approx((0.5892237, 0.5800235), abs=1e-4)
+    # The middle 95% of 200 starts in an independent implementation.
+    assert 0.1959 < linear_network[0] < 0.2088 and 0.2403 < linear_network[1] < 0.2485
+    assert 0.0015 < circle_network[0] < 0.0187 and 0.046 < circle_network[1] < 0.145
+
+
+def test_the_full_run_logs_in_order_and_keeps_stderr_empty(full_run):
+    result, _ = full_run
+    assert (result.returncode, result.stderr) == (0, "")
+    epochs = re.findall(r"^i: (\d+), J_train: \d\.\d{4}$", result.stdout, re.MULTILINE)
+    assert list(map(int, epochs)) == list(range(0, 20_000, 1000)) * 4
+    assert "published" in result.stdout and "0.12141" in result.stdout
+
+
+def test_the_full_run_writes_every_figure_and_the_all_blue_one_is_blue(full_run):
+    names = {f"data_{name}" for name in SETS} | {"summary"}
+    names |= {f"{model}_db_{name}" for model in ("lr", "nn") for name in SETS[::2]}
+    names |= {f"cost_{n}" for n in ("cross_entropy", "mean_square_error", "gradient_descent")}
+    expected = {f"{name}.png" for name in names} | {"cost_comparison.png", "results.txt"}
+    assert set(contents(full_run[1])) == expected
+    image = np.asarray(Image.open(full_run[1] / "lr_db_non_linear_train.png").convert("RGB"))
+    assert (image == (0x68, 0x75, 0xFF)).all(axis=2).mean() > 0.4
+    assert not (image == (0xFF, 0x68, 0x68)).all(axis=2).any()
+
+
+def test_the_same_seed_gives_the_same_files_and_no_published_values():
+    options = ["--samples", "40", "--seed", "3", "--epochs", "30", "--output"]
+    loud, quiet = run(*options, "a"), run(*options, "b", "--quiet")
+    assert contents("a") == contents("b")
+    assert "i: 0," in loud.stdout and "i: 0," not in quiet.stdout
+    assert "published" not in loud.stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--epochs", "-1"], "--epochs: must be a whole number"),
+        (["--learning-rate", "nan"], "--learning-rate: must be a number"),
+        (["--samples", "0"], "--samples"),
+        (["--output", "output/results.txt/below"], "cannot write to"),
+        (["--learning-rate", "1e30"], "diverged at epoch"),
+    ],
+)
+def test_a_failed_run_says_why_and_keeps_earlier_files(options, message):
+    bc_command.write_files({Path("output/results.txt"): b"earlier"})
+    result = run(*options)
+    assert result.returncode != 0
+    assert message in result.stderr and result.stderr.count("\n") == 1
+    assert contents("output") == {"results.txt": b"earlier"}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_ctrl_c_ends_a_long_run_quietly():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "env": ENV}
+    with subprocess.Popen(
+        [*COMMAND, "--epochs", "100000000"], start_new_session=True, **pipes
+    ) as p:
+        next(line for line in p.stdout if line.startswith("i: 1000,"))
+        os.killpg(p.pid, signal.SIGINT)
+        assert (p.communicate(timeout=60)[1], p.returncode) == ("interrupted\n", 130)
+    assert not Path("output").exists()
+
+
+def test_a_failed_write_keeps_the_whole_earlier_set():
+    bc_command.write_files({Path("out/a"): b"earlier"})
+    with pytest.raises(OSError):
+        bc_command.write_files({Path("out/a"): b"later", Path("out/a/b"): b"later"})
+    assert contents("out") == {"a": b"earlier"}
+
+
+def test_the_articles_functions(capsys):
+    data = [*bc_utils.load_article_data("linear_train"), *bc_utils.load_article_data("linear_test")]
+    costs = bc.logistic_regression_2D(*data, 0.1, 20_000, "lr.png")
+    assert costs == pytest.approx((0.20938, 0.24339), abs=1e-4)
+    one_step = bc.train(*data[:2], hidden=(), num_epochs=1).cost(*data[:2])
+    assert capsys.readouterr().out.startswith(f"i: 0, J_train: {one_step:.4f}\ni: 1000, ")
+    assert max(bc.nn_binary_classification_2D(*data, 0.1, 2000, "nn.png")) < 0.26
+    assert set(contents("output")) == {"lr.png", "nn.png"}
+
+
+def test_the_callers_state_is_left_alone():
+    script = """
+import random, sys, matplotlib, numpy as np, tensorflow as tf
+matplotlib.use("svg")
+def state():
+    graph = tf.compat.v1.get_default_graph()
+    return (tf.executing_eagerly(), graph, graph.get_operations(), random.getstate(),
+            np.random.get_state()[1].tolist(), matplotlib.get_backend(), dict(matplotlib.rcParams))
+before = state()
+import bc_utils, binary_classification as bc
+X, Y = bc_utils.generate_linear_data(20)
+bc.logistic_regression_2D(X, Y, X, Y, 0.1, 5, "plot.png")
+assert state() == before and "bc_lab" not in sys.modules
+assert (tf.constant(2) * 3).numpy() == 6
+"""
+    env = ENV | {"PYTHONPATH": str(Path(bc.__file__).parent)}
+    result = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,153 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import oracle
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bc_utils
+import binary_classification as bc
+from bc_command import InputError
+
+X, Y = bc_utils.load_article_data("non_linear_train")
+
+
+def flat(weights):
+    return np.concatenate([np.ravel(part) for layer in weights for part in layer])
+
+
+@pytest.mark.parametrize(
+    ("rows", "features", "hidden", "epochs", "settings"),
+    [
+        (300, 2, (), 3000, {}),
+        (300, 2, (10, 10), 1500, {}),
+        (300, 2, (10, 10), 200, {"l2": 3.0, "momentum": 0.9}),
+        (1, 1, (3,), 50, {"activation": "sigmoid"}),
+        (2503, 5, (10, 10), 60, {"activation": "tanh"}),  # several blocks
+        (20011, 2, (10, 10), 30, {"l2": 50.0, "momentum": 0.5}),  # two lanes
+    ],
+)
+def test_weights_follow_numpy_gradient_descent(rows, features, hidden, epochs, settings):
+    X = np.random.default_rng(0).random((rows, features))
+    y = np.sin(5 * X).sum(axis=1) > 0
+    options = {"hidden": hidden, "warn": False, **settings}
+    start = bc.train(X, y, num_epochs=0, **options)
+    model = bc.train(X, y, num_epochs=epochs, **options)
+    expected = flat(oracle.descend(start.weights, X, y, 0.1, epochs, **settings))
+    assert np.abs(expected - flat(start.weights)).max() > 0.05
+    np.testing.assert_allclose(flat(model.weights), expected, atol=2e-3 if hidden else 1e-4)
+    assert model.history[0] == pytest.approx(start.cost(X, y), abs=1e-5)
+    assert model.history[epochs] == pytest.approx(model.cost(X, y), abs=1e-5)
+
+
+@given(st.integers(1, 30_000), st.integers(1, 4), st.sampled_from([1, 2]))
+def test_lanes_hold_every_row_once(rows, features, lanes):
+    X = np.random.default_rng(rows).random((rows, features), dtype=np.float32)
+    data = bc.split_into_lanes(X, X[:, :1] > 0.5, (10, 10), lanes)
+    laid = np.hstack([np.vstack(block) for lane in data for block in zip(*lane, strict=True)]).T
+    np.testing.assert_array_equal(laid[:rows], np.c_[X, np.ones(rows), X[:, 0] > 0.5])
+    assert not laid[rows:].any()
+
+
+@pytest.mark.parametrize(("hidden", "count"), [((), 3), ((10, 10), 151)])
+def test_parameter_counts(hidden, count):
+    weights = bc.train(X, Y, hidden=hidden, num_epochs=0).weights
+    assert len(flat(weights)) == count
+    assert weights[0][0].shape == (2, (*hidden, 1)[0])
+    assert weights[0][0].dtype == np.float32
+
+
+def test_weights_start_glorot_uniform_and_biases_at_zero():
+    layers = [bc.train(X, Y, num_epochs=0, seed=seed).weights[1] for seed in range(50)]
+    W = np.ravel([W for W, _ in layers])
+    assert 0.545 < np.abs(W).max() <= 0.548
+    assert W.std() == pytest.approx(0.548 / 3**0.5, rel=0.03)
+    assert not np.any([b for _, b in layers])
+
+
+def test_every_form_of_labels_gives_the_same_weights():
+    forms = [Y, Y.ravel(), Y.ravel().tolist(), Y == 1, Y.astype(float)]
+    first, *others = (flat(bc.train(X, y, hidden=(), num_epochs=50).weights) for y in forms)
+    assert all(np.array_equal(first, other) for other in others)
+
+
+def test_the_seed_alone_decides_the_result_even_on_threads_or_when_watched():
+    def weights(seed, watch=None):
+        return flat(bc.train(X, Y, num_epochs=2000, seed=seed, watch=watch, warn=False).weights)
+
+    alone = [weights(seed, watch=lambda model: None) for seed in range(4)]
+    np.testing.assert_array_equal(alone, list(ThreadPoolExecutor(4).map(weights, range(4))))
+    assert not np.array_equal(alone[0], alone[1])
+
+
+def test_one_graph_serves_other_data_and_settings():
+    bc.train(X, Y, num_epochs=0)
+    built = bc.build_graph.cache_info().misses
+    bc.train(1 - X, Y, num_epochs=5, seed=3, learning_rate=0.2, l2=1, momentum=0.5, warn=False)
+    assert bc.build_graph.cache_info().misses == built
+
+
+@pytest.mark.parametrize("logit", [-100, -20, 20, 100])
+@pytest.mark.parametrize("label", [0, 1])
+def test_extreme_logits_give_the_exact_cost_and_gradient(logit, label):
+    w = bc.initial_weights((1, 1), seed=0)[0][0].item()
+    model = bc.train([[logit / w]], [label], hidden=(), num_epochs=1, learning_rate=1e-3)
+    wrong = (logit > 0) != label
+    assert model.history[0] == pytest.approx(abs(logit) * wrong, abs=1e-4)
+    assert model.weights[0][1].item() == pytest.approx(-1e-3 * np.sign(logit) * wrong, abs=1e-8)
+
+
+def test_divergence_names_the_first_bad_epoch():
+    def train(epochs):  # the penalty alone multiplies the weights by -9 an epoch
+        return bc.train(X, Y, hidden=(), learning_rate=10, l2=300, num_epochs=epochs, warn=False)
+
+    with pytest.raises(bc.DivergenceError, match="Lower the learning rate") as error:
+        train(1000)
+    epoch = int(re.search(r"epoch (\d+)", str(error.value))[1])
+    assert np.isfinite(flat(train(epoch - 1).weights)).all()
+    with pytest.raises(bc.DivergenceError, match=f"epoch {epoch}"):
+        train(epoch)
+
+
+def test_a_dead_layer_is_reported():
+    with pytest.warns(RuntimeWarning, match="one class everywhere.*hidden layer . is dead"):
+        bc.train(X, Y, learning_rate=8, l2=30, num_epochs=2000)
+
+
+def test_a_rising_cost_is_reported():
+    with pytest.warns(RuntimeWarning, match="diverging"):
+        bc.train(X * 1000, Y, hidden=(), learning_rate=10, num_epochs=100)
+
+
+def test_class_1_needs_more_than_one_half():
+    model = bc.Model([(np.ones((1, 1)), np.zeros(1))])
+    assert model.predict([[-1], [0], [1]]).tolist() == [[0], [0], [1]]
+    assert model.predict_proba([[np.log(3)]]) == pytest.approx(np.array([[0.75]]))
+
+
+@pytest.mark.parametrize(
+    ("X", "Y", "settings", "message"),
+    [
+        (np.empty((0, 2)), [], {}, "not be empty"),
+        ([1, 2], [0, 1], {}, r"shaped \(2,\)"),
+        ([[1], [2]], [0], {}, "needs 2 labels"),
+        ([[1], [np.nan]], [0, 1], {}, r"X\[1, 0\] is nan"),
+        ([[1], [1e300]], [0, 1], {}, r"X\[1, 0\] is 1e\+300"),
+        (np.float16([[1], [np.inf]]), [0, 1], {}, r"X\[1, 0\] is inf"),
+        ([["a"], ["b"]], [0, 1], {}, "table of numbers"),
+        ([[1], [2]], [1, -1], {}, r"Y\[1\] is -1"),
+        ([[1], [2]], ["no", "yes"], {}, r"Y\[0\] is 'no'"),
+        (X, Y, {"learning_rate": 0}, "learning_rate"),
+        (X, Y, {"learning_rate": np.nan}, "learning_rate"),
+        (X, Y, {"num_epochs": 1.5}, "num_epochs"),
+        (X, Y, {"seed": -1}, "seed"),
+        (X, Y, {"hidden": 10}, "layer sizes"),
+        (X, Y, {"hidden": (10, 0)}, "hidden layer"),
+        (X, Y, {"activation": "swish"}, "relu, tanh, sigmoid"),
+    ],
+)
+def test_bad_input_is_refused(X, Y, settings, message):
+    with pytest.raises(InputError, match=message):
+        bc.train(X, Y, **settings)
