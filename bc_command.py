@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -57,9 +57,13 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\xa0" else repr(c)[1:-1] for c in text)
 
 
-def check_writable(paths: Iterable[Path]) -> None:
+def check_writable(paths: Iterable[Path], inputs: Collection[Path] = ()) -> None:
     """Fail now, before the long work, if these files cannot be written. Creates nothing."""
     for path in paths:
+        if path.is_char_device() or path.is_fifo():
+            continue
+        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+            raise InputError(f"writing {path} would overwrite the input. Choose another --output")
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder. Choose another --output")
         try:
@@ -73,11 +77,16 @@ def check_writable(paths: Iterable[Path]) -> None:
 
 def write_files(files: Mapping[Path, bytes]) -> None:
     """Write every file under a temporary name first, so that a failure keeps the earlier set."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in files}
+    drafts = {}
     try:
-        for path, draft in drafts.items():
+        for path, content in files.items():
+            if path.is_char_device() or path.is_fifo():  # such as /dev/null, never to be replaced
+                path.write_bytes(content)
+                continue
+            path = Path(os.path.realpath(path))
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(files[path])
+            draft = drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+            draft.write_bytes(content)
             if path.exists():
                 draft.chmod(path.stat().st_mode)  # a private file stays private
         for path, draft in drafts.items():

@@ -115,14 +115,19 @@ def sample_rows(rows: int, most: int) -> np.ndarray:
 class Grid(NamedTuple):
     x: np.ndarray  # (size,)
     y: np.ndarray  # (size,)
-    values: np.ndarray  # (size, size), a row for each y, and a third axis for several outputs
+    values: np.ndarray  # (size, size), a row for each y
+
+
+def grid_points(limits: Limits, size: int) -> np.ndarray:
+    """(size², 2) points, row after row from the bottom."""
+    x, y = (np.linspace(low, high, size) for low, high in limits)
+    return np.array(np.meshgrid(x, y, copy=False)).reshape(2, -1).T
 
 
 def evaluate_grid(predict_func: Predict, limits: Limits, size: int) -> Grid:
-    x, y = (np.linspace(low, high, size) for low, high in limits)
-    points = np.array(np.meshgrid(x, y, copy=False)).reshape(2, -1).T
-    values = np.asarray(predict_func(points), float)
-    return Grid(x, y, values.reshape(size, size, -1).squeeze())
+    points = grid_points(limits, size)
+    values = np.asarray(predict_func(points), float).reshape(size, size)
+    return Grid(points[:size, 0], points[::size, 1], values)
 
 
 def padded(values: np.ndarray) -> tuple[float, float]:

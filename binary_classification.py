@@ -46,6 +46,8 @@ SEEDS = Range(int, 0, 2**64)
 UNITS = Range(int, 1, 2048)
 LAYERS = Range(int, 0, 16)
 
+SMOOTH = 1 / 6  # a pace for train() at which learning curves look smooth
+ADVICE = "Try another seed, a lower learning rate or more epochs."
 CORES = min(os.cpu_count() or 1, 16)
 
 # Under their names in tf.nn.
@@ -169,15 +171,6 @@ def load_tensorflow() -> Any:
     return tensorflow.compat.v1
 
 
-class Step(NamedTuple):
-    """The settings of a step. They are fed to the graph, so new values need no new compilation."""
-
-    rows: Tensor
-    learning_rate: Tensor
-    momentum: Tensor
-    l2: Tensor  # one for each weight
-
-
 BUILDING = threading.Lock()  # threads that need the same graph wait for one copy
 
 
@@ -192,7 +185,8 @@ def build_graph(
     """
     tf = load_tensorflow()
     compiled = functools.partial(tf.function, autograph=False)
-    size = sum((m + 1) * n for m, n in itertools.pairwise(sizes))
+    penalised = pack([(np.ones((m, n)), np.zeros(n)) for m, n in itertools.pairwise(sizes)])
+    size = len(penalised)
 
     def block_cost(weights: Tensor, X: Tensor, Y: Tensor) -> Tensor:
         first, *later = map(tf.transpose, unpack(weights, sizes, tf.reshape))
@@ -219,30 +213,31 @@ def build_graph(
         lane_sum = compiled(lane_sum, jit_compile=True)
 
     @compiled(jit_compile=lanes == 1)
-    def descend(variable: Tensor, data: Tensor, step: Step, state: Tensor, epochs: Tensor) -> Any:
-        optimizer = tf.train.GradientDescentOptimizer(step.learning_rate / step.rows)
+    def descend(variable: Tensor, data: Tensor, state: Tensor, settings: Tensor) -> Tensor:
+        """Take `epochs` steps from a state of weights and velocity. Returns the next, and J."""
+        rows, learning_rate, momentum, l2, epochs = tf.unstack(settings)
+        optimizer = tf.train.GradientDescentOptimizer(learning_rate / rows)  # sums to means
+        decay = l2 * penalised
 
         def epoch(i: Tensor, velocity: Tensor) -> Tensor:
             weights = variable.read_value()
             sums = [lane_sum(block_gradient, tf.zeros(size), weights, X, Y) for X, Y in data]
-            gradient = tf.add_n(sums) + step.l2 * weights
-            velocity = step.momentum * velocity + gradient  # Nesterov's; the article has none
-            optimizer.apply_gradients([(gradient + step.momentum * velocity, variable)])
+            gradient = tf.add_n(sums) + decay * weights
+            velocity = momentum * velocity + gradient  # Nesterov's; the article has none
+            optimizer.apply_gradients([(gradient + momentum * velocity, variable)])
             return i + 1, velocity
 
-        start, velocity = state
-        variable.assign(start)
-        _, velocity = tf.while_loop(lambda i, _: i < epochs, epoch, (0, velocity))
+        variable.assign(state[0])
+        _, velocity = tf.while_loop(lambda i, _: i < epochs, epoch, (0.0, state[1]))
         weights = variable.read_value()
-        cost = tf.add_n([lane_sum(block_cost, 0.0, weights, X, Y) for X, Y in data]) / step.rows
-        return (weights, velocity), cost
+        cost = tf.add_n([lane_sum(block_cost, 0.0, weights, X, Y) for X, Y in data]) / rows
+        return tf.stack([weights, velocity]), cost
 
     with tf.Graph().as_default() as graph:
         floats = functools.partial(tf.placeholder, tf.float32)
         # X is (blocks, features + 1, samples) and Y is (blocks, 1, samples).
         data = [(floats((None, sizes[0] + 1, None)), floats((None, 1, None))) for _ in range(lanes)]
-        step = Step(rows=floats(()), learning_rate=floats(()), momentum=floats(()), l2=floats(size))
-        inputs = (data, step, (floats(size), floats(size)), tf.placeholder(tf.int32, ()))
+        inputs = (data, floats((2, size)), floats(5))  # few, since each costs time in every run
         # A variable for each core, so that threads can share the compiled loop.
         idle: queue.SimpleQueue[Tensor] = queue.SimpleQueue()
         for _ in range(CORES):
@@ -313,13 +308,17 @@ def train(
     activation: str = "relu",
     l2: float = 0.0,
     momentum: float = 0.0,
+    start: Weights | None = None,
+    pace: float = 2.0,
     watch: Callable[[Model], bool | None] | None = None,
     warn: bool = True,
 ) -> Model:
     """Minimise the mean cross entropy plus l2 / (2n) times the squared weights.
 
     X is (n, features) and Y holds n labels, 0 or 1. `hidden=()` is logistic regression.
-    `watch` sees the model now and then, often at first, and stops training by returning True.
+    `start` replaces the seeded initial weights.
+    Training pauses to record its cost whenever the epochs done have grown by `pace` times, and at
+    least every 1,000. `watch` then sees the model, and stops training by returning True.
     Raises DivergenceError on overflow. Unless `warn` is off, warns of a `Model.fault`.
     """
     X, Y = bc_utils.check_data(X, Y)
@@ -329,15 +328,17 @@ def train(
     SEEDS.check("seed", seed)
     PENALTIES.check("l2", l2)
     Range(float, 0, 0.9999).check("momentum", momentum)
+    Range(float, 0, 1000).check("pace", pace)
 
     sizes = (X.shape[1], *map(int, hidden), 1)
-    weights = initial_weights(sizes, seed)
-    penalties = pack([(np.full_like(W, l2), np.zeros_like(b)) for W, b in weights])
-    state = (pack(weights), np.zeros_like(penalties))  # the weights and their velocity
-    step = Step(len(X), learning_rate, momentum, penalties)
+    weights = start or initial_weights(sizes, seed)
+    shapes = [((m, n), (n,)) for m, n in itertools.pairwise(sizes)]
+    if [(np.shape(W), np.shape(b)) for W, b in weights] != shapes:
+        raise InputError(f"start must hold a (W, b) for each layer, shaped {shapes}")
+    state = np.stack([vector := pack(weights), np.zeros_like(vector)])
 
     # An epoch's work, in units of about 0.2 ns. A second core pays from about 0.15 ms.
-    work = (len(X) + 50) * (len(penalties) + 15)
+    work = (len(X) + 50) * (len(vector) + 15)
     lanes = 2 if work > 800_000 and len(X) > 500 else 1
     longest_run = 1 + int(1e9 // work)  # Ctrl-C has to wait for a run to end
     data = split_into_lanes(X, Y, hidden, lanes)
@@ -347,7 +348,7 @@ def train(
     history: dict[int, float] = {}
     done = epochs = 0
     while True:
-        after, cost = descend(data, step, state, epochs)
+        after, cost = descend(data, state, np.array([len(X), learning_rate, momentum, l2, epochs]))
         if not (np.isfinite(cost) and np.isfinite(after).all()):
             if epochs > 1:  # go through this run again, in halves, to find the epoch
                 epochs = longest_run = epochs // 2
@@ -358,20 +359,17 @@ def train(
             )
         state, done = after, done + epochs
         history[done] = float(cost)
-        weights = [(M[:-1], M[-1]) for M in unpack(state[0], sizes, np.reshape)]
+        weights = [(M[:-1], M[-1]) for M in unpack(state[0].copy(), sizes, np.reshape)]
         model = Model(weights, activation, done, history)
         if (watch and watch(model)) or done == num_epochs:
             break
         # Runs are short while the cost moves fast, and end where the article logs it.
-        growth = 1 + (done // 6 if watch else 2 * done)
+        growth = 1 + int(pace * done)
         epochs = min(growth, 1000 - (done - 1) % 1000, longest_run, num_epochs - done)
 
     if warn and done and np.ptp(Y.view(np.int8)) and (fault := model.fault(X)):
         warnings.warn(f"The model {fault}. {ADVICE}", RuntimeWarning, stacklevel=2)
     return model
-
-
-ADVICE = "Try another seed, a lower learning rate or more epochs."
 
 
 # The article's experiments.
@@ -573,7 +571,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     with multiprocessing.Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as painter:
         drawings = [painter.apply_async(draw_data_and_costs, [sets])]
         results = []
-        for result in run_experiments(sets, args.quiet, **settings):
+        for result in run_experiments(sets, args.quiet, pace=SMOOTH, **settings):
             results.append(result)
             job = (result, sets[result.data][0])
             drawings.append(painter.apply_async(draw_decision_boundary, job))

@@ -73,11 +73,11 @@ def test_every_form_of_labels_gives_the_same_weights():
     assert all(np.array_equal(first, other) for other in others)
 
 
-def test_the_seed_alone_decides_the_result_even_on_threads_or_when_watched():
-    def weights(seed, watch=None):
-        return flat(bc.train(X, Y, num_epochs=2000, seed=seed, watch=watch, warn=False).weights)
+def test_the_seed_alone_decides_the_result_even_on_threads_or_at_another_pace():
+    def weights(seed, pace=2):
+        return flat(bc.train(X, Y, num_epochs=2000, seed=seed, pace=pace, warn=False).weights)
 
-    alone = [weights(seed, watch=lambda model: None) for seed in range(4)]
+    alone = [weights(seed, pace=0.1) for seed in range(4)]
     np.testing.assert_array_equal(alone, list(ThreadPoolExecutor(4).map(weights, range(4))))
     assert not np.array_equal(alone[0], alone[1])
 

@@ -1,0 +1,3 @@
+from bc_lab.cli import command
+
+command()
