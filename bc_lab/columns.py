@@ -78,7 +78,7 @@ def read_numbers(table: Table, name: str) -> Numbers:
 
 def check_numbers(table: Table, name: str, numbers: Numbers, advice: str = "") -> None:
     if strays := int(numbers.stray.sum()):
-        kind = f"a number in {numbers.unit}" if numbers.unit else f"a number within ±{LARGEST:g}"
+        kind = f"a number in {numbers.unit}" if numbers.unit else "a usable number"
         more = f" ({strays:,} such cells)" * (strays > 1)
         raise InputError(
             f"{table.cell(int(numbers.stray.argmax()), name)} is not {kind}{more}. "

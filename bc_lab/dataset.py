@@ -9,7 +9,7 @@ import pandas as pd
 
 from bc_command import InputError, Range
 from bc_lab.cells import Categories
-from bc_lab.columns import Label, choose_label, read_feature
+from bc_lab.columns import Label, Numbers, choose_label, read_feature
 from bc_lab.features import Feature, read_values
 from bc_lab.table import Table, as_table, counted, listing, unique_names
 
@@ -31,6 +31,7 @@ class Dataset:
     parts: dict[str, Rows]  # "train", and "test" unless everything is trained on
     test_fraction: float | None  # None with a separate test table
     dropped: int
+    with_gaps: list[str]  # numeric features that needed filling
     ignored: dict[str, str]
     notes: list[str]
 
@@ -158,8 +159,9 @@ def prepare(
         dropped += len(other.frame) - len(labels)
         notes += [f"Test table: {note}" for note in found]
     heading = Table(pd.DataFrame(columns=whole.names), whole.source)
+    gaps = [n for n, c in columns.items() if isinstance(c, Numbers) and np.isnan(c.values).any()]
     fraction = test_fraction if test is None else None
-    return Dataset(heading, target, learned, parts, fraction, dropped, ignored, notes)
+    return Dataset(heading, target, learned, parts, fraction, dropped, gaps, ignored, notes)
 
 
 def labelled_rows(table: Table, label: Label, notes: list[str]) -> tuple[Table, np.ndarray]:
@@ -188,7 +190,7 @@ def describe(
     for feature in features:
         if feature.levels:
             notes.append(
-                f"{feature.name}: {len(feature.levels)} categories, against {feature.levels[0]}."
+                f"{feature.name}: {len(feature.levels)} categories, reference {feature.levels[0]}."
             )
         elif feature.unit:
             notes.append(f"{feature.name}: read as numbers in {feature.unit}.")

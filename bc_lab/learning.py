@@ -106,7 +106,7 @@ def neurons_figure(fit: Fit, view: View) -> Figure:
         "(dark) to its highest (yellow). A dead unit gives every training row the same output. "
         "A faint one varies here by under 1% of its layer's range."
     )
-    figure.supxlabel(textwrap.fill(caption, 135), fontsize=13)
+    figure.supxlabel(textwrap.fill(caption, 145), fontsize=13)
     return figure
 
 

@@ -19,7 +19,7 @@ from bc_lab.cells import NO_NUMBER, is_number, tidy
 MOST_BYTES = 2_000_000_000
 MOST_ROWS = 10_000_000
 MOST_COLUMNS = 5_000
-# What Excel writes. Guessing among more encodings garbles these.
+# What Excel writes. Guessing among more encodings, or by the look of the text, garbles these.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 TOTALS = {"total", "total:", "totals", "grand total", "sum", "summe", "gesamt"}
 
@@ -132,7 +132,10 @@ def decode(path: Path, encoding: str | None) -> tuple[bytes, str, list[str]]:
     if raw.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise InputError("this is a workbook or an archive. Save the table as CSV")
     allowed = [encoding] if encoding else ENCODINGS
-    match = charset_normalizer.from_bytes(raw, cp_isolation=allowed, threshold=1).best()
+    found = charset_normalizer.from_bytes(
+        raw, cp_isolation=allowed, threshold=np.inf, preemptive_behaviour=False
+    )
+    match = max(found, key=lambda match: match.encoding.startswith("utf"), default=None)
     if match is None:
         raise InputError(f"not {listing(allowed)} text. Save it as CSV UTF-8, or give --encoding")
     text = str(match).replace("\r\n", "\n").replace("\r", "\n")
@@ -207,9 +210,8 @@ def column_names(heading: layout.Row | None, body: list[layout.Row], width: int)
     names = heading.cells
     if names[0] == "#" and len(names) == width + 1:  # as numpy.savetxt writes it
         return names[1:]
-    if not any(
-        cell.strip() for row in [heading, *body] for cell in row.cells[min(len(names), width) :]
-    ):
+    full = [row for row in body if len(row.cells) == width]
+    if not any("".join(row.cells[min(len(names), width) :]).strip() for row in [heading, *full]):
         return (names + [""] * width)[:width]
     numbered = [row.cells[0] for row in body[:3]] == ["1", "2", "3"]
     if len(names) == width - 1 and numbered:  # as R writes its row names

@@ -62,7 +62,7 @@ class Descent:
 def largest_variance(X: np.ndarray) -> float:
     """The top eigenvalue of X'X / n, by power iteration. Correlated features make it large."""
     size = max(float(X.max()), -float(X.min()), 1e-30)  # divided out, or float32 could overflow
-    v: np.ndarray = np.random.default_rng(0).normal(size=X.shape[1])
+    v = np.random.default_rng(0).standard_normal(X.shape[1:])
     for _ in range(15):
         direction = np.asarray(v / (np.linalg.norm(v) or 1) / size, X.dtype)
         v = np.asarray((X @ direction / len(X) / size) @ X, float)
@@ -76,7 +76,7 @@ def cost_has_settled(objectives: dict[int, float]) -> bool:
     gain = recent[0] - min(recent)
     # Tiny steps also gain little, but then as much as they ever did.
     small = gain <= min(0.002 * max(now, 0.1), 0.05 * abs(objectives[0] - min(recent)))
-    return epochs >= 200 and small and now < min(recent) + 0.002
+    return bool(epochs >= 200 and small and now < min(recent) + 0.002)
 
 
 def weights_have_settled(snapshots: list[bc.Model]) -> bool:

@@ -185,6 +185,8 @@ class View:
                 f"A slice, with the rest held at their median or commonest value: {held}. "
                 "Scores and mistakes use each row's own values."
             )
+        if any(self.data.features[j].name in self.data.with_gaps for j in self.axes):
+            sentences.append("Missing numbers are drawn at the median.")
         if any(self.discrete):
             sentences.append("Points that share a whole number or category are spread out.")
         shown = sum(map(len, self.shown.values()))
