@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -56,7 +57,7 @@ def diagnostics_figure(fit: Fit) -> Figure:
     """A row for each model, judged on the test rows if there are any."""
     figure = bc_utils.new_figure(16, 8.6, layout="constrained")
     part = list(fit.data.parts)[-1]
-    y, names = fit.data.parts[part].y, [short(name, 14) for name in fit.data.label.classes]
+    y, names = fit.data.parts[part].y, [short(name, 15) for name in fit.data.label.classes]
     for panel, trained in zip(
         figure.subfigures(2, squeeze=False).flat, fit.models.values(), strict=True
     ):
@@ -87,8 +88,9 @@ def draw_confusion(ax: Axes, counts: np.ndarray, names: list[str]) -> None:
     ax.imshow(counts, cmap="Greys", vmin=0, vmax=2.5 * counts.max(), aspect="auto")
     for (true, predicted), count in np.ndenumerate(counts):
         ax.text(predicted, true, f"{count:,}", ha="center", va="center", fontsize=16)
-    ax.set_xticks([0, 1], names, rotation=20 * (len("".join(names)) > 16))
-    ax.set_yticks([0, 1], names, rotation=90, va="center")
+    labels = [textwrap.fill(name, 10) for name in names]
+    ax.set_xticks([0, 1], labels)
+    ax.set_yticks([0, 1], labels, rotation=90, va="center")
     ax.set(xlabel="predicted", ylabel="true")
 
 

@@ -112,7 +112,7 @@ def train_model(kind: str, data: Dataset, encoder: Encoder, settings: Settings) 
 
     findings = []
     if fault := model.fault(matrices["train"]):
-        findings.append(fault)
+        findings.append(f"{fault}. Try a lower --learning-rate or --l2, or another --seed")
     if not descent.converged:
         advice = "Raise --epochs or --l2" + ", or leave out --no-scale" * (not settings.scale)
         advice += ", or change --learning-rate" * bool(settings.learning_rate)

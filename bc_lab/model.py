@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import binary_classification as bc
 from bc_command import InputError, write_files
@@ -39,7 +40,12 @@ class Classifier:
         return self.classes_of(self.predict_proba(data))
 
     def classes_of(self, probabilities: np.ndarray) -> np.ndarray:
-        return np.array(self.label.classes, object)[(probabilities > 0.5).astype(int)]
+        """Classes named 0 and 1, or False and True, come back as numbers or booleans."""
+        classes = names = np.array(self.label.classes, object)
+        for typed in (names == "True", pd.to_numeric(names, "coerce")):
+            if list(map(str, typed)) == list(names):
+                classes = typed
+        return classes[(probabilities > 0.5).astype(int)]
 
     def probabilities(self, values: np.ndarray) -> np.ndarray:
         batches = np.array_split(values, 1 + len(values) * len(self.encoder.terms) // 4_000_000)

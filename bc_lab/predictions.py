@@ -53,7 +53,7 @@ def predictions_csv(
         writer.writerow(map(printable, cells) if terminal else cells)
 
     write([*map(make_way, table.names), *ADDED])
-    classes = classifier.classes_of(probabilities)
+    classes = map(str, classifier.classes_of(probabilities).tolist())
     for cells, probability, name in zip(rows, probabilities.tolist(), classes, strict=True):
         write([*cells, repr(probability), name])
     return text.getvalue().encode()

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from bc_command import printable
 from bc_lab.fitting import NAMES
+from bc_lab.tuning import CV_LEAST_ROWS
 
 MOST_COEFFICIENTS = 40
 
@@ -37,7 +38,8 @@ def print_table(
 def print_results(results: dict[str, Any]) -> None:
     models, rows = results["models"], results["rows"]
     parts = [part for part in ("train", "test") if rows[part]]
-    chosen = " (by cross-validation)" * (results["settings"]["l2"] is None)
+    how = "by cross-validation" if rows["train"] >= CV_LEAST_ROWS else "too few rows to tune it"
+    chosen = f" ({how})" * (results["settings"]["l2"] is None)
     scaled = "standardised" if results["settings"]["scale"] else "centred but not scaled"
     print(
         f"\nTrained on {rows['train']:,} rows and tested on {rows['test']:,}. Numbers are {scaled}."

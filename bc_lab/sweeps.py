@@ -75,7 +75,7 @@ def sweep_figure(data: Dataset, panels: list[Panel], axes: list[int]) -> Figure:
                 f"{NAMES[trained.kind]}, {panel.title}\n{score_lines(trained)}", fontsize=13
             )
         else:
-            ax.set(xticks=[], yticks=[], facecolor="0.93", box_aspect=0.9)
+            ax.set(xticks=[], yticks=[], facecolor="0.93")
             ax.set_title(f"{panel.title}\n\n", fontsize=13)
         if panel.problem:
             ax.annotate(

@@ -16,6 +16,7 @@ DEGREES = Range(int, 1, 20)
 MOST_WEIGHTS = 1_000_000
 L2_VALUES = (1000.0, 200.0, 50.0, 20.0, 10.0, 5.0, 2.0, 1.0, 0.5, 0.2, 0.1, 0.03, 0.01)
 CV_ROWS = 10_000  # L2 acts as a prior on the weights, so a sample's choice suits all the rows
+CV_LEAST_ROWS = 10  # fewer, as in a truth table, cannot stand in for each other
 CV_EPOCHS = 3_000
 
 
@@ -138,10 +139,12 @@ def descend(
 
 def choose_l2(X: np.ndarray, y: np.ndarray, settings: Settings, name: str) -> float:
     """The strongest L2 whose validation cost is within one standard error of the best."""
+    if len(y) < CV_LEAST_ROWS:
+        return L2_VALUES[-1]
     if len(y) > CV_ROWS:
         sample = stratified_split(y, CV_ROWS / len(y), settings.seed)
         X, y = X[sample], y[sample]
-    folds = min(5 if len(y) <= 2_000 else 3, len(y))
+    folds = 5 if len(y) <= 2_000 else 3
     fold_of = np.argsort(np.concatenate(shuffled_classes(y, settings.seed))) % folds
     variance = largest_variance(X) * folds / (folds - 1)  # no fold's can be larger
 

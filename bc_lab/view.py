@@ -33,7 +33,9 @@ def slide_style() -> Any:
 
 
 def short(name: str, most: int = 40) -> str:
-    return printable(name if len(name) <= most else f"{name[: most - 1]}…")
+    """Cut from the middle, since names that are alike tend to differ at one end."""
+    kept = (most - 1) // 2
+    return printable(name if len(name) <= most else f"{name[:kept]}…{name[-kept:]}")
 
 
 def find_axes(data: Dataset, names: Names) -> list[int]:
@@ -156,15 +158,15 @@ class View:
             legend["mistake"] = ax.scatter(*np.vstack(wrong).T, linewidths=0.8, **ring)
 
         ax.set(xlim=self.limits[0], ylim=self.limits[1], ylabel=self.probability_label)
-        ax.set_box_aspect(0.9)
         for axis, j, whole in zip((ax.xaxis, ax.yaxis), self.axes, self.discrete, strict=False):
             axis.get_major_locator().set_params(nbins=6, integer=whole)  # type: ignore[call-arg]
             feature = self.data.features[j]
             axis.set_label_text(short(feature.name) + f" ({feature.unit})" * bool(feature.unit))
             if levels := feature.levels:
                 ticks = range(0, len(levels), 1 + len(levels) // 16)
-                turn = 90 if axis is ax.xaxis and sum(map(len, levels)) > 24 else 0
-                axis.set_ticks(ticks, [short(levels[i], 14) for i in ticks], rotation=turn)
+                axis.set_ticks(ticks, [short(levels[i], 16) for i in ticks])
+                if axis is ax.xaxis and sum(map(len, levels)) > 24:
+                    ax.tick_params("x", labelrotation=40, labelrotation_mode="xtick")
         return legend
 
     @property

@@ -120,7 +120,7 @@ def sklearn(X: np.ndarray, Y: np.ndarray, weights: Weights, epochs: int) -> Weig
         n_iter_no_change=epochs,
     )
     with warnings.catch_warnings(action="ignore"):  # that it stopped at max_iter
-        model.fit(X[:2], np.float32([0, 1]))  # only a fitted model accepts weights
+        model.fit(X[:2], [0, 1])  # only a fitted model accepts weights
         model.coefs_, model.intercepts_ = (
             [w.copy() for w in ws] for ws in zip(*weights, strict=True)
         )

@@ -1,4 +1,4 @@
-"""Time the functions, warm, and watch one process's memory. Usage: python -m benchmarks.functions"""
+"""Time the functions, warm, and watch their memory. Usage: python -m benchmarks.functions"""
 
 import re
 import tempfile

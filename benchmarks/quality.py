@@ -62,7 +62,8 @@ def held_out_costs(command: str, table: Path, seed: int, folder: Path) -> list[f
 
 def main(command: str, *names: str) -> None:
     print(
-        "| Table | Network | Logistic | `MLPClassifier` | `LogisticRegression` | Network ÷ better peer |"
+        "| Table | Network | Logistic | "
+        "`MLPClassifier` | `LogisticRegression` | Network ÷ best peer |"
     )
     print("|" + " --- |" * 6)
     means = []

@@ -155,3 +155,12 @@ def test_a_separate_test_table():
     assert fit.results["rows"] == {"train": 300, "test": 50, "dropped": 0}
     p = fit.network.predict_proba(T)
     assert scores(fit)["cost"] == pytest.approx(-np.log(np.where(t, p, 1 - p)).mean())
+
+
+@pytest.mark.parametrize(
+    "classes", [(0, 1), (False, True), (-1.5, 2.5), ("no", "yes"), ("01", "02")]
+)
+def test_a_truth_table_is_learned_and_predicted_in_its_own_values(classes):
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [classes[k] for k in (0, 1, 1, 0)]
+    predicted = bc_lab.fit(X, y, test_fraction=0).network.predict(X).tolist()
+    assert list(map(repr, predicted)) == list(map(repr, y))
