@@ -4,9 +4,9 @@ from bc_command import InputError
 from bc_lab.api import fit, study, sweep
 from bc_lab.model import load
 from bc_lab.predictions import predict
+from bc_lab.reader import read_table
 from bc_lab.shapes import shape
 from bc_lab.studies import verdicts
-from bc_lab.table import read_table
 
 __all__ = [
     "InputError",

@@ -17,10 +17,11 @@ from bc_lab.dataset import TEST_FRACTIONS
 from bc_lab.fitting import NAMES
 from bc_lab.model import load
 from bc_lab.predictions import predictions_csv
+from bc_lab.reader import read_table
 from bc_lab.shapes import NOISES, SHAPES, shape
 from bc_lab.studies import SEED_COUNTS
 from bc_lab.sweeps import SWEEPABLE
-from bc_lab.table import Table, read_table
+from bc_lab.table import Table
 from bc_lab.tuning import DEGREES
 from bc_lab.view import FORMATS
 

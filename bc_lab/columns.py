@@ -53,12 +53,7 @@ def read_numbers(table: Table, name: str) -> Numbers:
         if lead < 0:
             found = other
         elif lead == 0 and not table.decimal:
-            for code, (a, b) in enumerate(zip(found, other, strict=True)):
-                if a and b and a != b and (table.separator == ";" or "," in distinct[code]):
-                    raise InputError(
-                        f"{table.cell(int((codes == code).argmax()), name)} could be {a.value:g} "
-                        f"or {b.value:g}. Give the decimal mark: --decimal . or --decimal ,"
-                    )
+            check_unambiguous(table, name)
 
     units: Counter[str] = Counter()
     for quantity, count in zip(found, counts, strict=True):
@@ -74,6 +69,20 @@ def read_numbers(table: Table, name: str) -> Numbers:
         like_numbers = share >= 0.5
     stray = np.append(~good & ~missing, False)[codes]
     return Numbers(np.append(numbers, np.nan)[codes], unit, stray, like_numbers)
+
+
+def check_unambiguous(table: Table, name: str) -> None:
+    """Refuse to guess at 1,234. Nor at 1.234, in the kinds of file that group digits so."""
+    column = table.frame[name]
+    typed = [cell for cell in column.unique() if isinstance(cell, str)]
+    grouped = table.separator == ";" or (table.separator == "\t" and any(map(str.isdigit, typed)))
+    for cell in typed:
+        a, b = cells.quantity(cell, "."), cells.quantity(cell, ",")
+        if a and b and a != b and (grouped or "," in cell):
+            raise InputError(
+                f"{table.cell(int((column == cell).argmax()), name)} could be {a.value:g} "
+                f"or {b.value:g}. Give the decimal mark: --decimal . or --decimal ,"
+            )
 
 
 def check_numbers(table: Table, name: str, numbers: Numbers, advice: str = "") -> None:

@@ -11,7 +11,8 @@ from bc_command import InputError, Range
 from bc_lab.cells import Categories
 from bc_lab.columns import Label, Numbers, choose_label, read_feature
 from bc_lab.features import Feature, read_values
-from bc_lab.table import Table, as_table, counted, listing, unique_names
+from bc_lab.reader import as_table
+from bc_lab.table import Table, counted, listing, unique_names
 
 TEST_FRACTIONS = Range(float, 0, 0.95)
 Names = Sequence[str | int] | str

@@ -1,4 +1,4 @@
-"""Work out from a file's first rows what separates its cells and where its header is."""
+"""A file's rows: what separates their cells, and which of them hold data."""
 
 import csv
 import io
@@ -11,10 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bc_command import InputError
-from bc_lab.cells import NO_NUMBER, category_key, decimal_marks, is_number, quantity, tidy
+from bc_lab.cells import decimal_marks, is_number
+from bc_lab.table import counted, listing
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 WIDE_GAPS = "  "  # aligned columns, whose cells may hold single spaces
+TOTALS = {"total", "total:", "totals", "grand total", "sum", "summe", "gesamt"}
+DATA, TEXT, EMPTY = range(3)  # the roles of rows
 
 
 class Row(NamedTuple):
@@ -83,86 +86,45 @@ def find_decimal(body: list[Row]) -> str | None:
     return shown.pop() if len(shown) == 1 else None
 
 
-def numeric_columns(body: list[Row], width: int) -> list[bool]:
-    """For each column, whether most of its values are numbers."""
-    full = [row.cells for row in body if len(row.cells) == width]
-    columns = [
-        [cells[j] for cells in full if tidy(cells[j]) not in NO_NUMBER] for j in range(width)
-    ]
-    return [2 * sum(bool(decimal_marks(c)) for c in cells) > len(cells) for cells in columns]
+def survey(
+    content: bytes, separator: str, start: int, names: list[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's line and role.
 
-
-def count_up(cells: list[str]) -> bool:
-    """Whether the numbers run 0, 1, 2 or 2019, 2020, as column names do."""
-    values = [found.value for cell in cells if (found := quantity(cell, "."))]
-    return (
-        len(values) > 1
-        and (values[0] in (0, 1) or values[0] > 1900)
-        and set(np.diff(values)) == {1}
-    )
-
-
-def find_header(head: list[Row], header: bool | None) -> tuple[Row | None, int]:
-    """The header, if there is one, and the line on which the data start.
-
-    Each cell votes. A number among numbers, or a value that recurs below, speaks for data.
-    A word among numbers, or a stranger among recurring values, speaks for a header.
+    pandas would pad a short row without a word, leaving its cells under the wrong names.
     """
-    width = usual_width(head)
-    full = [row for row in head if len(row.cells) == width]
-    numeric = numeric_columns(full[len(full) // 2 :], width)
-    seen = [Counter(category_key(row.cells[j]) for row in full) for j in range(width)]
-    recurring = [3 * len(counts) <= len(full) + 3 and len(full) > 3 for counts in seen]
-    whole = [all(row.cells[j].strip().isdigit() for row in full) for j in range(width)]
+    width = len(names)
+    needed = max((j + 1 for j, name in enumerate(names) if name.strip()), default=width)
+    lines: list[int] = []
+    roles, totals = [], []
+    footer = None  # a lone text, which is a note only if no data follow it
+    for row in rows(content, separator):
+        line, cells = row
+        first = cells[0].strip() if cells else ""
+        role = TEXT
+        if not (first or row.filled):
+            role = EMPTY
+        elif line >= start and len(cells) >= needed and not "".join(cells[width:]).strip():
+            if footer:
+                raise ragged(footer, width)
+            if first.lower() in TOTALS:
+                totals.append(len(lines))
+            role = DATA
+        elif line >= start and not first.startswith("#"):
+            if len(cells) > 1 or "\n" in first or is_number(first):
+                raise ragged(row, width)
+            footer = footer or row
+        lines.append(line)
+        roles.append(role)
+    if len(totals) == 1 and DATA not in roles[totals[0] + 1 :]:
+        roles[totals[0]] = TEXT
+    return np.array(lines), np.array(roles)
 
-    def votes(row: Row) -> tuple[int, int]:
-        names = data = 0
-        numbered = row is full[0] and count_up(row.cells)
-        for j, cell in enumerate(row.cells):
-            recurs = seen[j][category_key(cell)] > 1
-            if tidy(cell) in NO_NUMBER or cell.startswith(("(", "[")):
-                continue
-            if not numeric[j]:
-                names, data = names + (recurring[j] and not recurs), data + recurs
-            elif not decimal_marks(cell) or (numbered and not whole[j]):
-                names += 1
-            elif numbered and len(seen[j]) == 3 and not recurs:  # above a two-valued label
-                names += width
-            else:
-                data += 1
-        return names, data
 
-    start = next((row for row in full if np.less(*votes(row))), None)
-    above = [row for row in head if not start or row.line < start.line]
-    # A title fills one cell, or few. A header fills most.
-    candidates = [r for r in above if r in full and len(r.filled) > min(width // 2, width - 1)]
-    if not candidates:
-        candidates = [
-            row for row in above if len(row.filled) > 1 and not row.cells[0].startswith("#")
-        ]
-        candidates = [
-            row for row in candidates[-1:] if row not in full
-        ]  # a header of another width
-        candidates += [
-            row for row in above[-1:] if row.cells[0] == "#" and len(row.cells) == width + 1
-        ]
-    if header is False or not (candidates or header):
-        data = [
-            row for row in above if row in full and (row in candidates or is_number(row.cells[0]))
-        ]
-        return None, (*data, start or full[0])[0].line
-    if not candidates or candidates[0] not in full:
-        chosen = (candidates or [start or full[0]])[0]
-        return chosen, chosen.line + 1
-
-    if any(numeric):
-        chosen = max(reversed(candidates), key=lambda row: np.subtract(*votes(row)))
-    else:
-        chosen = candidates[0]
-    if header is None and 0 < votes(chosen)[0] == votes(chosen)[1]:
-        raise InputError(
-            f"line {chosen.line} could be a header or data. Say which: --header yes or --header no"
-        )
-    below = next((row for row in above if row.line > chosen.line), None)
-    units = below and below in full and any(numeric) and not any(map(decimal_marks, below.cells))
-    return chosen, (below if below and units and not votes(below)[1] else chosen).line + 1
+def ragged(row: Row, width: int) -> InputError:
+    if any("\n" in cell for cell in row.cells):
+        return InputError(f'line {row.line}: a quote (") runs on over the next lines. Close it')
+    return InputError(
+        f"line {row.line} has {counted(len(row.cells), 'cell')} instead of {width}: "
+        f"{listing(row.cells, 6)}. Mark gaps with NA, and quote cells that hold the separator"
+    )

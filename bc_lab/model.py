@@ -14,7 +14,7 @@ from bc_command import InputError, write_files
 from bc_lab.columns import Label
 from bc_lab.dataset import aligned
 from bc_lab.features import Encoder, Feature, count_terms, read_values
-from bc_lab.table import as_table
+from bc_lab.reader import as_table
 from bc_lab.tuning import DEGREES
 
 FORMAT_VERSION = 1

@@ -11,7 +11,8 @@ import pandas as pd
 from bc_command import printable
 from bc_lab.cells import is_number
 from bc_lab.model import Classifier, load
-from bc_lab.table import Table, as_table
+from bc_lab.reader import as_table
+from bc_lab.table import Table
 
 ADDED = ["probability", "prediction"]
 # In cells joined by NUL: one that starts like a formula and is no plain number.
