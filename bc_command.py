@@ -2,11 +2,13 @@
 
 import argparse
 import gc
+import multiprocessing
 import numbers
 import os
 import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,6 +96,18 @@ def write_files(files: Mapping[Path, bytes]) -> None:
     finally:
         for draft in filter(Path.exists, drafts.values()):
             draft.unlink()
+
+
+def follow_parent() -> None:
+    """Make a worker process leave Ctrl-C to its parent, and end whenever the parent does."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def run(main: Callable[[], None]) -> NoReturn:

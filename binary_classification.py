@@ -9,14 +9,12 @@ from __future__ import annotations
 
 import functools
 import itertools
-import multiprocessing
 import os
 import queue
-import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -567,17 +565,17 @@ def main(argv: Sequence[str] | None = None) -> None:
     sets = data_sets(samples, args.seed)
     settings = {"learning_rate": args.learning_rate, "num_epochs": args.epochs, "seed": args.seed}
 
-    # A second process draws while this one imports TensorFlow and trains. Ctrl-C is ours to handle.
-    with multiprocessing.Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as painter:
-        drawings = [painter.apply_async(draw_data_and_costs, [sets])]
-        results = []
-        for result in run_experiments(sets, args.quiet, pace=SMOOTH, **settings):
-            results.append(result)
-            job = (result, sets[result.data][0])
-            drawings.append(painter.apply_async(draw_decision_boundary, job))
-        files = {"summary.png": draw_summary(results, sets)}
-        for drawing in drawings:
-            files |= drawing.get()
+    # A second process draws while this one imports TensorFlow and trains.
+    painter = ProcessPoolExecutor(1, initializer=bc_command.follow_parent)
+    drawings = [painter.submit(draw_data_and_costs, sets)]
+    results = []
+    for result in run_experiments(sets, args.quiet, pace=SMOOTH, **settings):
+        results.append(result)
+        drawings.append(painter.submit(draw_decision_boundary, result, sets[result.data][0]))
+    files = {"summary.png": draw_summary(results, sets)}
+    for drawing in drawings:
+        files |= drawing.result()
+    painter.shutdown()
     files["results.txt"] = results_file(results).encode()
     bc_command.write_files({args.output / name: content for name, content in files.items()})
 
