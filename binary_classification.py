@@ -335,10 +335,10 @@ def train(
         raise InputError(f"start must hold a (W, b) for each layer, shaped {shapes}")
     state = np.stack([vector := pack(weights), np.zeros_like(vector)])
 
-    # An epoch's work, in units of about 0.2 ns. A second core pays from about 0.15 ms.
+    # An epoch takes 0.1 to 0.2 ns for each unit of work. A second core pays from about 0.15 ms.
     work = (len(X) + 50) * (len(vector) + 15)
     lanes = 2 if work > 800_000 and len(X) > 500 else 1
-    longest_run = 1 + int(1e9 // work)  # Ctrl-C has to wait for a run to end
+    longest_run = 1 + 4 * 10**9 // work  # under half a second, since Ctrl-C waits for it
     data = split_into_lanes(X, Y, hidden, lanes)
     with BUILDING:
         descend = build_graph(sizes, activation, lanes, blocked=len(data[0][0]) > 1)

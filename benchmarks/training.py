@@ -73,7 +73,8 @@ def compare(
 
 
 def with_spread(times: list[float]) -> str:
-    return f"{median(times):.3g} ±{(max(times) - min(times)) / 2 / median(times):.0%}"
+    spread = (max(times) - min(times)) / 2 / median(times)
+    return f"{median(times):.3g}" + f" ±{spread:.0%}" * (len(times) > 1)
 
 
 def main(peers_python: str) -> None:
