@@ -103,10 +103,11 @@ class Label:
     name: str
     classes: tuple[str, str]  # class 0, class 1
 
-    def read(self, table: Table) -> np.ndarray:
+    def read(self, table: Table, notes: list[str]) -> np.ndarray:
         """0 or 1 for each row, or -1 where it has no label."""
         name = table.find(self.name)
         found = categories(table.frame[name])
+        notes += merged_spellings(name, found)
         known = dict.fromkeys(no_label(self.classes), -1)
         known |= {category_key(value): y for y, value in enumerate(self.classes)}
         y = np.array([*(known.get(category_key(value), 2) for value in found.names), -1])
@@ -114,6 +115,11 @@ class Label:
             cell = table.cell(int(wrong.argmax()), name)
             raise InputError(f"{cell} is neither {' nor '.join(self.classes)}. Correct it")
         return y[found.codes]
+
+
+def merged_spellings(name: str, found: Categories) -> list[str]:
+    note = f"{name}: {counted(found.respelled, 'cell')} with another spelling merged."
+    return [note] if found.respelled else []
 
 
 def no_label(values: tuple[str, ...] | list[str]) -> set[str]:

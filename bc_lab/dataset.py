@@ -9,7 +9,7 @@ import pandas as pd
 
 from bc_command import InputError, Range
 from bc_lab.cells import Categories
-from bc_lab.columns import Label, Numbers, choose_label, read_feature
+from bc_lab.columns import Label, Numbers, choose_label, merged_spellings, read_feature
 from bc_lab.features import Feature, read_values
 from bc_lab.reader import as_table
 from bc_lab.table import Table, counted, listing, unique_names
@@ -138,10 +138,8 @@ def prepare(
     learned = [Feature.learn(name, column, ~held_out, scale) for name, column in columns.items()]
     notes += describe(target, labels, learned, ignored)
     for name, column in columns.items():
-        if isinstance(column, Categories) and column.respelled:
-            notes.append(
-                f"{name}: {counted(column.respelled, 'cell')} with another spelling merged."
-            )
+        if isinstance(column, Categories):
+            notes += merged_spellings(name, column)
     values = np.array([feature.values(columns[feature.name], notes) for feature in learned]).T
     parts = {
         part: Rows(np.compress(rows, values.T, axis=1).T, labels[rows], table.frame.index[rows])
@@ -166,7 +164,7 @@ def prepare(
 
 
 def labelled_rows(table: Table, label: Label, notes: list[str]) -> tuple[Table, np.ndarray]:
-    y = label.read(table)
+    y = label.read(table, notes)
     if (y < 0).all():
         raise InputError(f"{table.source}: no row has a label in column {label.name!r}")
     if (y < 0).any():

@@ -185,6 +185,12 @@ def test_the_natural_class_is_class_1(labels, classes):
     assert load(text, positive=classes[0]).label.classes == classes[::-1]
 
 
+def test_merged_spellings_are_counted():
+    notes = load(SAME["spellings"].replace("Köln", "KÖLN", 1)).notes
+    assert "ok: 2 cells with another spelling merged." in notes
+    assert "town: 1 cell with another spelling merged." in notes
+
+
 def test_rows_without_a_label_are_dropped_and_counted():
     data = load(CLEAN + "7,1,Köln,\nwords,2,Köln,NA\n")
     assert (data.dropped, data.parts["train"].values.tolist()) == (2, VALUES)
