@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,7 +19,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-DASHES = {"train": "-", "test": "--"}
+STYLES: dict[str, Any] = {
+    "train": {"color": LINE_COLOURS[1], "linestyle": "-"},
+    "test": {"color": LINE_COLOURS[0], "linestyle": "--"},
+}
 
 
 def boundary_figure(fit: Fit, view: View) -> Figure:
@@ -44,10 +47,8 @@ def learning_curves(data: Dataset, trained: Trained) -> dict[str, bc_utils.Histo
 
 
 def draw_learning_curves(ax: Axes, data: Dataset, trained: Trained) -> None:
-    for (part, history), colour in zip(
-        learning_curves(data, trained).items(), LINE_COLOURS[1::-1], strict=False
-    ):
-        bc_utils.draw_history(ax, history, label=part, color=colour, linestyle=DASHES[part])
+    for part, history in learning_curves(data, trained).items():
+        bc_utils.draw_history(ax, history, label=part, **STYLES[part])
     ax.set(xlim=0, ylim=0)
     ax.xaxis.get_major_locator().set_params(numticks=5)  # type: ignore[call-arg]
     ax.legend()
@@ -75,11 +76,11 @@ def diagnostics_figure(fit: Fit) -> Figure:
 
 def draw_roc(ax: Axes, data: Dataset, trained: Trained) -> None:
     ax.plot([0, 1], [0, 1], ":", color="grey")
-    for (part, rows), colour in zip(data.parts.items(), LINE_COLOURS[1::-1], strict=False):
+    for part, rows in data.parts.items():
         if (auc := trained.scores[part]["auc"]) is not None:
             curve = np.array(metrics.roc_curve(trained.logits[part], rows.y))
             curve = curve[:, np.unique(np.linspace(0, curve.shape[1] - 1, 2_000).astype(int))]
-            ax.plot(*curve, DASHES[part], color=colour, linewidth=2, label=f"{part}, AUC {auc:.3f}")
+            ax.plot(*curve, linewidth=2, label=f"{part}, AUC {auc:.3f}", **STYLES[part])
     ax.set(title="ROC", xlabel="false positive rate", ylabel="true positive rate")
     ax.legend(loc="lower right", fontsize=12, handlelength=1.4)
 

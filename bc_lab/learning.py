@@ -111,11 +111,12 @@ def neurons_figure(fit: Fit, view: View) -> Figure:
 
 
 def draw_units(ax: Axes, tiles: np.ndarray, dead: np.ndarray, across: int) -> None:
+    faint = 0.01 * np.ptp(tiles)
     for unit, tile in enumerate(tiles):
         x, y = unit % across, -1.15 * (unit // across)
         place: dict[str, Any] = {"extent": (x, x + 0.92, y - 0.92, y), "origin": "lower"}
         label = str(unit + 1)
-        if dead[unit] or np.ptp(tile) <= 0.01 * np.ptp(tiles):
+        if dead[unit] or np.ptp(tile) <= faint:
             ax.imshow([[0.8 if dead[unit] else 0.15]], "Greys", vmin=0, vmax=1, **place)
             mark, ink = ("dead", "white") if dead[unit] else ("faint", "black")
             ax.text(x + 0.46, y - 0.46, mark, color=ink, ha="center", va="center", weight="bold")

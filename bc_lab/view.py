@@ -65,10 +65,10 @@ def most_important(data: Dataset, models: list[Trained]) -> list[int]:
         uses = np.zeros((len(harm), X.shape[1]), bool)  # feature × term
         for k, term in enumerate(encoder.terms):
             uses[term.factors, k] = True
-        cost = model.cost(X, y[rows])
+        cost, shuffled = model.cost(X, y[rows]), X[shuffle]
         pull = uses @ (np.linalg.norm(model.weights[0][0], axis=1) * X.std(axis=0, dtype=float))
         for j in np.argsort(-pull)[:30]:  # a feature with next to no weight cannot matter
-            harm[j] += max(model.cost(np.where(uses[j], X[shuffle], X), y[rows]) - cost, 0)
+            harm[j] += max(model.cost(np.where(uses[j], shuffled, X), y[rows]) - cost, 0)
     return sorted(np.argsort(-harm, kind="stable")[:2].tolist())
 
 
@@ -111,9 +111,6 @@ class View:
         values[:, self.axes] = points[:, : len(self.axes)]
         return self.encoder.matrix(values)
 
-    def evaluate(self, function: Callable[[np.ndarray], np.ndarray]) -> bc_utils.Grid:
-        return bc_utils.evaluate_grid(lambda _: function(self.matrix), self.limits, self.size)
-
     @cached_property
     def shown(self) -> dict[str, np.ndarray]:
         """The rows that are drawn: an equal share of each part, with a rare class kept visible."""
@@ -137,7 +134,7 @@ class View:
         return xy + np.random.default_rng(len(y)).uniform(-1, 1, xy.shape) * reach[:2], y[rows]
 
     def draw_model(self, ax: Axes, predict: Callable[[np.ndarray], np.ndarray]) -> list[Any]:
-        grid = self.evaluate(predict)
+        grid = bc_utils.evaluate_grid(lambda _: predict(self.matrix), self.limits, self.size)
         artists = bc_utils.draw_boundary(ax, grid, shaded=True)
         if len(self.axes) == 1:
             artists += ax.plot(grid.x, grid.values[0], color="black", linewidth=3, zorder=3)
