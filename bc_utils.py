@@ -1,11 +1,7 @@
-"""The article's data and plots, and the pieces that every other figure is drawn with.
-
-matplotlib loads on first use, and never through pyplot: the caller's backend is left alone.
-"""
+"""The article's data, plots and results, and the pieces that other figures are drawn with."""
 
 from __future__ import annotations
 
-import io
 from collections.abc import Callable, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
@@ -14,29 +10,31 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-import bc_costs
-from bc_command import InputError, Range, printable, write_files
+from bc_core import background
+from bc_core.checks import SAMPLES, Data, check_data
+from bc_core.figures import new_figure, save
+from bc_core.model import Costs
+from bc_data import PUBLISHED
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Data = tuple[np.ndarray, np.ndarray]  # X (n, features) and Y (n, 1)
 Rng = np.random.Generator | int | None
 Limits = tuple[tuple[float, float], tuple[float, float]]
 History = Mapping[int, float]  # epoch: cost
 Predict = Callable[[np.ndarray], ArrayLike]
+Sets = dict[str, tuple[Data, Data]]  # "linear" or "non_linear": training and test points
+Results = dict[tuple[str, str], Costs]  # by data and model, as in PUBLISHED
 
-SAMPLES = Range(int, 1, 10_000_000)
 OUTPUT = Path("output")
+PARTS = ("train", "test")
 ARTICLE_LIMITS = ((-0.1, 1.1), (-0.1, 1.1))
 REGION_COLOURS = ("#ff6868", "#6875ff")  # class 0, class 1
 POINT_COLOURS = ("#ff0000", "#0000ff")
 MARKERS = ("o", "^")
 LINE_COLOURS = ("#e69f00", "#0072b2", "#000000", "#009e73")  # Okabe and Ito's colour-blind set
 MOST_POINTS = 2_000  # more would hide each other and the boundary
-# For names in scripts that matplotlib's own font lacks, where one of these is installed.
-SPARE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 
 
 # Data. Every generator is (num_data_points, rng, noise) -> X, Y.
@@ -73,33 +71,14 @@ def load_article_data(name: str) -> Data:
     return table[:, :2], column(table[:, 2])
 
 
-def check_features(X: ArrayLike, features: int | None = None) -> np.ndarray:
-    """X as a (samples, features) array of numbers that float32 can hold."""
-    try:
-        X = np.asarray(X)
-        X = X if X.dtype.kind == "f" else X.astype(float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"X must be a table of numbers: {error}") from None
-    if X.ndim != 2 or X.size == 0 or features not in (None, X.shape[1]):
-        shape = f"(samples, {features or 'features'})"
-        raise InputError(f"X must be shaped {shape} and not be empty, but is shaped {X.shape}")
-    largest = np.finfo(np.float32).max
-    if not (-largest <= X.min() and X.max() <= largest):  # NaN fails both
-        i, j = np.argwhere(~(np.abs(X) <= largest))[0]
-        raise InputError(f"X[{i}, {j}] is {X[i, j]}; features must be finite float32 numbers")
-    return X
-
-
-def check_data(X: ArrayLike, Y: ArrayLike, features: int | None = None) -> Data:
-    """X as above, and Y as an (n, 1) column of booleans."""
-    X, Y = check_features(X, features), np.asarray(Y)
-    if Y.shape not in ((len(X),), (len(X), 1)):
-        raise InputError(f"X has {len(X)} rows, so Y needs {len(X)} labels, not shape {Y.shape}")
-    Y = Y.reshape(-1, 1)
-    if (wrong := (Y != 0) & (Y != 1)).any():
-        i = int(wrong.argmax())
-        raise InputError(f"Y[{i}] is {Y.item(i)!r}; labels must be 0 or 1")
-    return X, Y == 1
+def data_sets(samples: int | None, seed: int) -> Sets:
+    """Both kinds of data: the article's own points, or `samples` fresh ones in each set."""
+    generators = {"linear": generate_linear_data, "non_linear": generate_non_linear_data}
+    if samples is None:
+        load = load_article_data
+        return {name: (load(f"{name}_train"), load(f"{name}_test")) for name in generators}
+    rng = np.random.default_rng(seed)
+    return {name: (draw(samples, rng), draw(samples, rng)) for name, draw in generators.items()}
 
 
 def sample_rows(rows: int, most: int) -> np.ndarray:
@@ -186,36 +165,6 @@ def draw_history(ax: Axes, history: History, **style: Any) -> None:
     ax.grid(True, alpha=0.3)
 
 
-def new_figure(width: float, height: float, **options: Any) -> Figure:
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
-
-    return FigureCanvasAgg(Figure((width, height), dpi=110, **options)).figure
-
-
-def keep_text_literal(figure: Figure) -> None:
-    """Show every text as typed: a $ starts no formula."""
-    from matplotlib.font_manager import get_font_names
-    from matplotlib.text import Text
-
-    spare = sorted(set(SPARE_FONTS) & set(get_font_names()))
-    for text in figure.findobj(Text):
-        text.set_text("\n".join(map(printable, text.get_text().split("\n"))))
-        text.set(parse_math=False, fontfamily=[*text.get_fontfamily(), *spare])
-
-
-def render(figure: Figure, format: str = "png") -> bytes:
-    """The figure as a file's content, free of dates and random ids so that runs repeat."""
-    import matplotlib
-
-    keep_text_literal(figure)
-    metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
-    file = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "bc"}):
-        figure.savefig(file, format=format, metadata=metadata)
-    return file.getvalue()
-
-
 # The article's plots.
 
 
@@ -224,9 +173,16 @@ def create_output_dir(output_dir: str | Path = OUTPUT) -> None:
 
 
 def plot_data(
-    X: ArrayLike, Y: ArrayLike, plot_name: str, *, output_dir: str | Path = OUTPUT
+    X: ArrayLike, Y: ArrayLike, plot_name: str, *, title: str = "", output_dir: str | Path = OUTPUT
 ) -> None:
-    save_plot(plane_figure(X, Y, "Data"), Path(output_dir, plot_name))
+    save(Path(output_dir, plot_name), plane_figure, X, Y, title or "Data")
+
+
+def plot_data_sets(sets: Sets, output_dir: Path) -> None:
+    for data, pair in sets.items():
+        for part, (X, Y) in zip(PARTS, pair, strict=True):
+            title = f"{data.replace('_', '-').capitalize()} data, {part} set"
+            plot_data(X, Y, f"data_{data}_{part}.png", title=title, output_dir=output_dir)
 
 
 def plot_decision_boundary(
@@ -235,31 +191,22 @@ def plot_decision_boundary(
     predict_func: Predict,
     plot_name: str,
     *,
+    title: str = "",
     output_dir: str | Path = OUTPUT,
 ) -> None:
     """`predict_func` maps (m, 2) points to (m, 1) probabilities of class 1."""
-    figure = plane_figure(X_train, Y_train, "Decision boundary", predict_func)
-    save_plot(figure, Path(output_dir, plot_name))
-
-
-def save_plot(figure: Figure, path: Path) -> None:
-    if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
-        path = path.with_name(f"{path.name}.png")
-    write_files({path: render(figure, path.suffix[1:].lower())})
+    title = title or "Decision boundary"
+    save(Path(output_dir, plot_name), plane_figure, X_train, Y_train, title, predict_func)
 
 
 def plane_figure(
-    X: ArrayLike,
-    Y: ArrayLike,
-    title: str,
-    predict_func: Predict | None = None,
-    limits: Limits | None = None,
+    X: ArrayLike, Y: ArrayLike, title: str, predict_func: Predict | None = None
 ) -> Figure:
     """Points, over the predicted regions if there is a model."""
     X, Y = check_data(X, Y, features=2)
-    if limits is None:  # the article's window, unless the points leave it or are lost in it
-        fits = X.min() >= -0.1 and X.max() <= 1.1 and not 0 < np.ptp(X, axis=0).max() < 0.3
-        limits = ARTICLE_LIMITS if fits else (padded(X[:, 0]), padded(X[:, 1]))
+    # The article's window, unless the points leave it or are lost in it.
+    fits = X.min() >= -0.1 and X.max() <= 1.1 and not 0 < np.ptp(X, axis=0).max() < 0.3
+    limits = ARTICLE_LIMITS if fits else (padded(X[:, 0]), padded(X[:, 1]))
     figure = new_figure(6, 6.2)
     ax = figure.add_axes((0.15, 0.16, 0.78, 0.76))
     # Interpolating between points 0.002 apart places the boundary to the article's 0.001.
@@ -283,103 +230,63 @@ def draw_plane(
     ax.set_ylabel("x₂", fontsize=13)
 
 
-def summary_figure(
-    panels: Sequence[tuple[str, Data, Predict]], histories: Mapping[str, History]
-) -> Figure:
-    """Four boundaries (title, points, model) beside their learning curves."""
+# The results of the article's four experiments.
+
+
+def title(data: str, kind: str) -> str:
+    name = {"logistic": "Logistic Regression", "network": "NN Classification"}[kind]
+    return f"{name} - {data.replace('_', '-')} data"
+
+
+def write_results(results: Results, sets: Sets, output_dir: Path) -> None:
+    """The article's results.txt, which prints costs as float32 does, and our summary.png."""
+
+    def digits(J: float) -> str:
+        return np.format_float_positional(np.float32(J), trim="0")
+
+    text = "".join(
+        f"{title(*key)}> J_train: {digits(J_train)}, J_test: {digits(J_test)}\n"
+        for key, (J_train, J_test) in results.items()
+    )
+    background.write(output_dir / "results.txt", text.encode)
+    save(output_dir / "summary.png", summary_figure, results, sets)
+
+
+def results_table(results: Results, sets: Sets, beside_published: bool) -> str:
+    rows = []
+    for (data, kind), costs in results.items():
+        row = []
+        for part, J, published in zip(PARTS, costs, PUBLISHED[data, kind], strict=True):
+            row.append((f"J_{part}", f"{J:.5f}"))
+            if beside_published:
+                row.append(("published", f"{published:.5f}"))
+        for part, points in zip(PARTS, sets[data], strict=True):
+            row.append((f"{part} acc", f"{costs.model.accuracy(*points):.1%}"))
+        rows.append(f"{title(data, kind):37}" + "".join(f" {cell:>9}" for _, cell in row))
+    return "\n".join([" " * 37 + "".join(f" {name:>9}" for name, _ in row), *rows])
+
+
+def summary_figure(results: Results, sets: Sets) -> Figure:
+    """The four boundaries beside their learning curves."""
     figure = new_figure(14, 8.8)
     cells = figure.add_gridspec(2, 2, left=0.05, right=0.59, top=0.9, bottom=0.11, hspace=0.45)
-    for i, (title, (X, Y), predict_func) in enumerate(panels):
+    for i, ((data, kind), costs) in enumerate(results.items()):
+        accuracies = [costs.model.accuracy(*points) for points in sets[data]]
+        scores = "cost {:.4f} train, {:.4f} test\naccuracy {:.1%} train, {:.1%} test"
+        heading = f"{title(data, kind)}\n{scores.format(*costs, *accuracies)}"
         ax = figure.add_subplot(cells[i])
-        grid = evaluate_grid(predict_func, ARTICLE_LIMITS, 241)
-        draw_plane(ax, X, Y, title, ARTICLE_LIMITS, grid)
+        grid = evaluate_grid(costs.model.predict_proba, ARTICLE_LIMITS, 241)
+        draw_plane(ax, *sets[data][0], heading, ARTICLE_LIMITS, grid)
         ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
     handles, _ = ax.get_legend_handles_labels()
     figure.legend(handles=handles, loc=(0.22, 0.005), ncols=2, frameon=False, fontsize=13)
 
     ax = figure.add_axes((0.655, 0.25, 0.33, 0.65))
-    for i, (name, history) in enumerate(histories.items()):
-        draw_history(ax, history, label=name, color=LINE_COLOURS[i % 2], ls=("-", "--")[i // 2])
+    for (data, kind), costs in results.items():
+        colour = LINE_COLOURS[0] if kind == "logistic" else LINE_COLOURS[1]
+        dashes = "-" if data == "linear" else "--"
+        draw_history(ax, costs.model.history, label=title(data, kind), color=colour, ls=dashes)
     ax.set_title("Cost on the training points", fontsize=13)
     ax.set(xlim=0, ylim=0)
     figure.legend(handles=ax.lines, loc=(0.68, 0.04), frameon=False, fontsize=13)
-    return figure
-
-
-# The cost-function tutorial's plots.
-
-
-def cost_figures() -> dict[str, Figure]:
-    return {
-        "cost_cross_entropy.png": cross_entropy_figure(),
-        "cost_mean_square_error.png": mean_square_error_figure(),
-        "cost_gradient_descent.png": gradient_descent_figure(),
-        "cost_comparison.png": comparison_figure(),
-    }
-
-
-def chart(
-    figure: Figure, box: tuple[float, float, float, float], title: str, x: str, y: str
-) -> Axes:
-    ax = figure.add_axes(box)
-    ax.set_title(title, fontsize=14)
-    ax.set_xlabel(x, fontsize=14)
-    ax.set_ylabel(y, fontsize=14)
-    ax.tick_params(labelsize=12)
-    ax.grid(True, alpha=0.4)
-    return ax
-
-
-def single_chart(*texts: str) -> tuple[Figure, Axes]:
-    figure = new_figure(8, 5.5)
-    return figure, chart(figure, (0.11, 0.12, 0.85, 0.8), *texts)
-
-
-def cross_entropy_figure() -> Figure:
-    figure, ax = single_chart("Cross Entropy Error", "H", "Cost(H)")
-    h = bc_costs.OUTPUTS
-    zeros, ones = bc_costs.cross_entropy_shares(h)
-    ax.plot(h, zeros, "--", color=POINT_COLOURS[0], lw=2, label="samples with y = 0")
-    ax.plot(h, ones, ":", color=POINT_COLOURS[1], lw=2.5, label="samples with y = 1")
-    ax.plot(h, zeros + ones, color="black", lw=2, label="their sum")
-    ax.set_xlim(-0.1, 1.1)
-    ax.legend(loc="upper center", fontsize=12)
-    return figure
-
-
-def mean_square_error_figure() -> Figure:
-    figure, ax = single_chart("Mean Square Error", "W", "Cost(W)")
-    ax.plot(bc_costs.WEIGHTS, bc_costs.mean_square_error(bc_costs.WEIGHTS), color="black", lw=2)
-    return figure
-
-
-def gradient_descent_figure() -> Figure:
-    figure, ax = single_chart("Gradient Descent on Cross Entropy", "Trial", "Cost")
-    weights = bc_costs.descend(bc_costs.mean_cross_entropy)[:-1]
-    costs = bc_costs.mean_cross_entropy(weights)
-    ax.plot(costs, "o-", color=LINE_COLOURS[1], lw=2)
-    for trial, (w, cost) in enumerate(zip(weights, costs, strict=True)):
-        label = f"w = {w:.4f}, cost {cost:.4f}"
-        ax.annotate(label, (trial, cost), (9, 2), textcoords="offset points", fontsize=11)
-    ax.set(xlim=(-0.5, 13.7), xticks=range(len(costs)))
-    return figure
-
-
-def comparison_figure() -> Figure:
-    figure = new_figure(12, 5.2)
-    left = chart(figure, (0.06, 0.13, 0.41, 0.78), "Both costs of sigmoid(w·x)", "w", "cost")
-    right = chart(figure, (0.57, 0.13, 0.41, 0.78), "Their gradients", "w", "d cost / d w")
-    w = np.linspace(-10, 10, 401)
-    for name, cost, colour, dashes in (
-        ("cross entropy", bc_costs.mean_cross_entropy, LINE_COLOURS[1], "-"),
-        ("squared error", bc_costs.mean_square_error, LINE_COLOURS[0], "--"),
-    ):
-        slope = bc_costs.gradient(cost, w)
-        left.plot(w, cost(w), dashes, color=colour, lw=3, label=name)
-        right.plot(w, slope, dashes, color=colour, lw=3)
-        right.plot(w[0], slope[0], "o", color=colour)
-        note = f"{name}:\n{slope[0]:.3f}\nat w = -10".replace("-", "\N{MINUS SIGN}")
-        right.annotate(note, (w[0], slope[0] + 0.05), fontsize=13)
-    right.set_ylim(-1.05, 0.3)
-    left.legend(fontsize=13)
     return figure

@@ -8,14 +8,19 @@ from typing import Any
 
 import pandas as pd
 
-import bc_utils
-from bc_command import InputError, check_writable, write_files
-from bc_lab import figures, learning, report, studies, sweeps
-from bc_lab.dataset import Names
-from bc_lab.fitting import Fit, fit_both, set_up
-from bc_lab.model import json_bytes
-from bc_lab.table import Table
-from bc_lab.view import FORMATS, View, find_axes, most_important, slide_style
+from bc_core.checks import InputError
+from bc_core.figures import render
+from bc_core.files import check_writable, write_files
+from bc_lab.evaluate import studies
+from bc_lab.model.classifier import json_bytes
+from bc_lab.prepare.dataset import Names
+from bc_lab.read.table import Table
+from bc_lab.show import animation as learning
+from bc_lab.show import figures
+from bc_lab.show import terminal as report
+from bc_lab.show.view import FORMATS, View, find_axes, most_important, slide_style
+from bc_lab.train import sweeps
+from bc_lab.train.fitting import Fit, fit_both, set_up
 
 Folder = str | Path | None
 
@@ -37,9 +42,7 @@ def write(output: Folder, makers: dict[str, Callable[[], Any]], verbose: bool) -
     with slide_style(), warnings.catch_warnings(record=True) as caught:
         for name, make in makers.items():
             made, path = make(), Path(output, name)
-            files[path] = (
-                made if isinstance(made, bytes) else bc_utils.render(made, path.suffix[1:])
-            )
+            files[path] = made if isinstance(made, bytes) else render(made, path.suffix[1:])
     write_files(files)
     if any("Glyph" in str(warning.message) for warning in caught):
         report.print_lines(

@@ -8,28 +8,29 @@ from typing import Any
 
 import numpy as np
 
-import bc_command
 import bc_utils
 import binary_classification as bc
-from bc_command import InputError, printable
+from bc_core.checks import EPOCHS, LEARNING_RATES, PENALTIES, SAMPLES, SEEDS, UNITS, InputError
+from bc_core.command import Parser, printable, run
+from bc_core.files import check_writable, write_files
 from bc_lab import api
-from bc_lab.dataset import TEST_FRACTIONS
-from bc_lab.fitting import NAMES
-from bc_lab.model import load
-from bc_lab.predictions import predictions_csv
-from bc_lab.reader import read_table
-from bc_lab.shapes import NOISES, SHAPES, shape
-from bc_lab.studies import SEED_COUNTS
-from bc_lab.sweeps import SWEEPABLE
-from bc_lab.table import Table
-from bc_lab.tuning import DEGREES
-from bc_lab.view import FORMATS
+from bc_lab.evaluate.studies import SEED_COUNTS
+from bc_lab.model.classifier import load
+from bc_lab.model.predictions import predictions_csv
+from bc_lab.prepare.dataset import TEST_FRACTIONS
+from bc_lab.read.reader import read_table
+from bc_lab.read.shapes import NOISES, SHAPES, shape
+from bc_lab.read.table import Table
+from bc_lab.show.view import FORMATS
+from bc_lab.train.descent import DEGREES
+from bc_lab.train.fitting import NAMES
+from bc_lab.train.sweeps import SWEEPABLE
 
 Options = dict[str, Any]
 
 
 def layer_sizes(text: str) -> tuple[int, ...]:
-    return tuple(map(bc.UNITS.parse, text.split(",")))
+    return tuple(map(UNITS.parse, text.split(",")))
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -38,9 +39,9 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     add("--header", choices=["yes", "no"], help="whether the file has one (worked out)")
     add("--decimal", choices=[".", ","], metavar="MARK", help=". or , (worked out)")
     add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
-    add("--samples", type=bc_utils.SAMPLES.parse, metavar="N", help="points of a shape (1000)")
+    add("--samples", type=SAMPLES.parse, metavar="N", help="points of a shape (1000)")
     add("--noise", type=NOISES.parse, metavar="X", help="of a shape (each has its own)")
-    add("--seed", type=bc.SEEDS.parse, metavar="N", help="for points, split and weights (0)")
+    add("--seed", type=SEEDS.parse, metavar="N", help="for points, split and weights (0)")
 
 
 def add_training_options(parser: argparse.ArgumentParser, nargs: Any = None) -> None:
@@ -61,15 +62,15 @@ def add_training_options(parser: argparse.ArgumentParser, nargs: Any = None) -> 
     add("--hidden", type=layer_sizes, nargs=nargs, metavar="N,N", help="layer sizes (10,10)")
     add("--activation", choices=list(bc.ACTIVATIONS), nargs=nargs, help="(relu)")
     add("--degree", type=DEGREES.parse, nargs=nargs, metavar="N", help="of polynomial terms (1)")
-    add("--l2", type=bc.PENALTIES.parse, nargs=nargs, metavar="X", help="penalty (cross-validated)")
+    add("--l2", type=PENALTIES.parse, nargs=nargs, metavar="X", help="penalty (cross-validated)")
     add(
         "--learning-rate",
-        type=bc.LEARNING_RATES.parse,
+        type=LEARNING_RATES.parse,
         nargs=nargs,
         metavar="R",
         help="(a safe one)",
     )
-    add("--epochs", type=bc.EPOCHS.parse, metavar="N", help="at most; stops on convergence (10000)")
+    add("--epochs", type=EPOCHS.parse, metavar="N", help="at most; stops on convergence (10000)")
     add("--no-scale", dest="scale", action="store_false", help="do not standardise the features")
     add_output_options(parser, "output/<FILE's stem>")
 
@@ -79,10 +80,8 @@ def add_output_options(parser: argparse.ArgumentParser, folder: str) -> None:
     parser.add_argument("--format", choices=FORMATS, help="of the figures (png)")
 
 
-def parser() -> bc_command.Parser:
-    parser = bc_command.Parser(
-        prog="bc-lab", description="From a table to trained models and pictures."
-    )
+def parser() -> Parser:
+    parser = Parser(prog="bc-lab", description="From a table to trained models and pictures.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add_command(run: Any) -> argparse.ArgumentParser:
@@ -149,14 +148,14 @@ def fit(options: Options) -> None:
 def predict(options: Options) -> None:
     """Add a saved model's probability and prediction to each row of a table."""
     output = options.get("output")
-    bc_command.check_writable([output] if output else [], [options["model"], Path(options["data"])])
+    check_writable([output] if output else [], [options["model"], Path(options["data"])])
     classifier, table = load(options["model"]), read_tables(options)
     notes = table.notes[1:]  # all but the routine one
     content = predictions_csv(classifier, table, notes, terminal=not output and sys.stdout.isatty())
     for note in notes:
         print(printable(note), file=sys.stderr)
     if output:
-        bc_command.write_files({output: content})
+        write_files({output: content})
     else:
         sys.stdout.buffer.write(content)
 
@@ -184,4 +183,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def command() -> None:
-    bc_command.run(main)
+    run(main)

@@ -41,12 +41,13 @@ COMMANDS = {
 
 def articles_way() -> None:
     """The article's whole program: its training loop, and its eight plots."""
-    for data, (train, test) in bc.data_sets(None, seed=0).items():
+    for data, (train, test) in bc_utils.data_sets(None, seed=0).items():
         bc_utils.plot_data(*train, f"{data}_train.png")
         bc_utils.plot_data(*test, f"{data}_test.png")
-        for kind, hidden in bc.MODELS.items():
+        for kind, hidden in (("logistic", ()), ("network", bc.HIDDEN)):
             start = [tuple(map(np.float32, w)) for w in bc.initial_weights((2, *hidden, 1), 0)]
-            model = bc.Model(engines.article(*train, start, bc.NUM_EPOCHS))  # type: ignore[arg-type]
+            weights = engines.article(*train, start, bc.NUM_EPOCHS)  # type: ignore[arg-type]
+            model = bc.Model(bc.forward, "relu", weights)
             bc_utils.plot_decision_boundary(*train, model.predict_proba, f"{kind}_{data}.png")
 
 

@@ -15,7 +15,10 @@ from typing import Any
 import numpy as np
 
 import binary_classification as bc
-from binary_classification import LEARNING_RATE, Weights
+from bc_core.batch import Layout
+from bc_core.lazy import load_tensorflow
+from bc_core.model import Model, Weights
+from binary_classification import LEARNING_RATE
 
 
 def ours(X: np.ndarray, Y: np.ndarray, weights: Weights, epochs: int) -> Weights:
@@ -57,9 +60,9 @@ def jax_loop(blocked: bool) -> Any:
         z = logits(weights, X, jax.nn.relu)
         return (jax.nn.softplus(z) - Y * z).mean()
 
-    def block_cost(weights: Any, X: Any, Y: Any) -> Any:
-        z = bc.forward([(W.T, b[:, None]) for W, b in weights], X[:-1], jax.nn.relu)[-1]
-        return ((jax.nn.softplus(z) - Y * z) * X[-1:]).sum()
+    def block_cost(weights: Any, X: Any, labels: Any) -> Any:
+        (Y, is_sample), z = labels, bc.forward(weights, X, "relu", jax.numpy)[-1]
+        return ((jax.nn.softplus(z) - Y * z) * is_sample).sum()
 
     def gradient(weights: Any, X: Any, Y: Any) -> Any:
         if not blocked:
@@ -85,7 +88,8 @@ def jax(X: np.ndarray, Y: np.ndarray, weights: Weights, epochs: int) -> Weights:
 
 
 def jax_our_way(X: np.ndarray, Y: np.ndarray, weights: Weights, epochs: int) -> Weights:
-    [blocks] = bc.split_into_lanes(X, Y, [len(b) for _, b in weights[:-1]], lanes=1)
+    layout = Layout.plan(len(X), list(itertools.chain(*weights)))
+    blocks = layout.lay_out(X.T), layout.lay_out(np.vstack([Y.T, np.ones_like(Y.T)]))
     return jax_loop(True)(weights, *blocks, LEARNING_RATE / len(X), epochs)
 
 
@@ -130,7 +134,7 @@ def sklearn(X: np.ndarray, Y: np.ndarray, weights: Weights, epochs: int) -> Weig
 
 def article(X: np.ndarray, Y: np.ndarray, weights: Weights, epochs: int) -> Weights:
     """A feed and two Session.run calls in each epoch."""
-    tf = bc.load_tensorflow()
+    tf = load_tensorflow()
     with tf.Graph().as_default(), tf.Session() as session:
         feed = {tf.placeholder(tf.float32, (None, a.shape[1])): a for a in (X, Y)}
         inputs, labels = feed
@@ -155,7 +159,7 @@ def problem(rows: int, features: int) -> tuple[np.ndarray, np.ndarray]:
 def serve(name: str) -> None:
     """For each line "rows epochs features hidden...", print the seconds and the final cost."""
     library = {"jax_our_way": "jax", "sklearn": "sklearn.neural_network"}.get(name, name)
-    bc.load_tensorflow() if name in ("ours", "article") else importlib.import_module(library)
+    load_tensorflow() if name in ("ours", "article") else importlib.import_module(library)
     print(flush=True)
     for line in sys.stdin:
         rows, epochs, *sizes = map(int, line.split())
@@ -163,7 +167,9 @@ def serve(name: str) -> None:
         start = [(np.float32(W), np.float32(b)) for W, b in bc.initial_weights([*sizes, 1], 0)]
         began = time.perf_counter()
         weights = globals()[name](X, Y, start, epochs)
-        print(time.perf_counter() - began, bc.Model(weights).cost(X, Y), flush=True)
+        print(
+            time.perf_counter() - began, Model(bc.forward, "relu", weights).cost(X, Y), flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import numpy as np
 import bc_lab
 import bc_utils
 import binary_classification as bc
-from bc_lab.shapes import generate_spiral_data
+from bc_lab.read.shapes import generate_spiral_data
 from benchmarks.commands import table
 from benchmarks.engines import problem
 

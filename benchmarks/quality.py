@@ -21,7 +21,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from bc_lab.fitting import learn_encoder, set_up
+from bc_lab.train.fitting import learn_encoder, set_up
 
 SPLITS = 4
 

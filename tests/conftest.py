@@ -1,5 +1,10 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
+
+# The reproduction and its tests stand without the lab.
+collect_ignore = [] if Path(__file__).parents[1].joinpath("bc_lab").exists() else ["lab"]
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

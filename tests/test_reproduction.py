@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import bc_command
 import bc_utils
 import binary_classification as bc
+from bc_core.files import write_files
 
 COMMAND = [sys.executable, bc.__file__]
 SETS = [f"{data}_{part}" for data in ("linear", "non_linear") for part in ("train", "test")]
@@ -90,7 +90,7 @@ def test_the_same_seed_gives_the_same_files_and_no_published_values():
     ],
 )
 def test_a_failed_run_says_why_and_keeps_earlier_files(options, message):
-    bc_command.write_files({Path("output/results.txt"): b"earlier"})
+    write_files({Path("output/results.txt"): b"earlier"})
     result = run(*options)
     assert result.returncode != 0
     assert message in result.stderr and result.stderr.count("\n") == 1
@@ -110,9 +110,9 @@ def test_ctrl_c_ends_a_long_run_quietly():
 
 
 def test_a_failed_write_keeps_the_whole_earlier_set():
-    bc_command.write_files({Path("out/a"): b"earlier"})
+    write_files({Path("out/a"): b"earlier"})
     with pytest.raises(OSError):
-        bc_command.write_files({Path("out/a"): b"later", Path("out/a/b"): b"later"})
+        write_files({Path("out/a"): b"later", Path("out/a/b"): b"later"})
     assert contents("out") == {"a": b"earlier"}
 
 
@@ -124,6 +124,16 @@ def test_the_articles_functions(capsys):
     assert capsys.readouterr().out.startswith(f"i: 0, J_train: {one_step:.4f}\ni: 1000, ")
     assert max(bc.nn_binary_classification_2D(*data, 0.1, 2000, "nn.png")) < 0.26
     assert set(contents("output")) == {"lr.png", "nn.png"}
+
+
+def test_hidden_and_no_compile_reach_the_training():
+    result = run("--hidden", "5,5", "--no-compile", "--epochs", "50", "--quiet")
+    expected = bc.train(*bc_utils.load_article_data("linear_train"), hidden=(5, 5), num_epochs=50)
+    line = Path("output/results.txt").read_text().splitlines()[1]
+    assert float(re.search("J_train: (.+),", line)[1]) == pytest.approx(
+        expected.history[50], abs=1e-6
+    )
+    assert "published" not in result.stdout
 
 
 def test_the_callers_state_is_left_alone():

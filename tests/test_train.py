@@ -9,8 +9,12 @@ from hypothesis import strategies as st
 
 import bc_utils
 import binary_classification as bc
-from bc_command import InputError
+from bc_core.batch import Layout, whole_mean
+from bc_core.checks import InputError
+from bc_core.lazy import tf
+from bc_core.session import compiled_loop
 
+BLOCKED, TWO_LANES = 2503, 20011  # rows
 X, Y = bc_utils.load_article_data("non_linear_train")
 
 
@@ -25,8 +29,8 @@ def flat(weights):
         (300, 2, (10, 10), 1500, {}),
         (300, 2, (10, 10), 200, {"l2": 3.0, "momentum": 0.9}),
         (1, 1, (3,), 50, {"activation": "sigmoid"}),
-        (2503, 5, (10, 10), 60, {"activation": "tanh"}),  # several blocks
-        (20011, 2, (10, 10), 30, {"l2": 50.0, "momentum": 0.5}),  # two lanes
+        (BLOCKED, 5, (10, 10), 60, {"activation": "tanh"}),
+        (TWO_LANES, 2, (10, 10), 30, {"l2": 50.0, "momentum": 0.5}),
     ],
 )
 def test_weights_follow_numpy_gradient_descent(rows, features, hidden, epochs, settings):
@@ -42,13 +46,44 @@ def test_weights_follow_numpy_gradient_descent(rows, features, hidden, epochs, s
     assert model.history[epochs] == pytest.approx(model.cost(X, y), abs=1e-5)
 
 
-@given(st.integers(1, 30_000), st.integers(1, 4), st.sampled_from([1, 2]))
-def test_lanes_hold_every_row_once(rows, features, lanes):
-    X = np.random.default_rng(rows).random((rows, features), dtype=np.float32)
-    data = bc.split_into_lanes(X, X[:, :1] > 0.5, (10, 10), lanes)
-    laid = np.hstack([np.vstack(block) for lane in data for block in zip(*lane, strict=True)]).T
-    np.testing.assert_array_equal(laid[:rows], np.c_[X, np.ones(rows), X[:, 0] > 0.5])
-    assert not laid[rows:].any()
+def plan(rows, sizes):
+    return Layout.plan(rows, [part for layer in bc.initial_weights(sizes, 0) for part in layer])
+
+
+def test_the_oracles_cases_use_blocks_and_two_lanes():
+    assert plan(300, (2, 10, 10, 1))[:2] == (1, 1)
+    blocked, two_lanes = plan(BLOCKED, (5, 10, 10, 1)), plan(TWO_LANES, (2, 10, 10, 1))
+    assert blocked.lanes == 1 < blocked.blocks
+    assert two_lanes.lanes == 2 < two_lanes.blocks
+
+
+@given(st.integers(1, 30_000), st.integers(1, 40))
+def test_blocks_hold_every_row_once(rows, features):
+    X = np.random.default_rng(rows).random((features, rows), dtype=np.float32)
+    layout = plan(rows, (features, 10, 10, 1))
+    laid = np.hstack(layout.lay_out(X))
+    np.testing.assert_array_equal(laid[:, :rows], X)
+    assert not laid[:, rows:].any() and layout.blocks % layout.lanes == 0
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings"),
+    [(300, {}), (300, {"hidden": ()}), (TWO_LANES, {"momentum": 0.9, "l2": 9})],
+)
+def test_the_articles_loop_gives_the_compiled_loops_weights(rows, settings):
+    X, Y = bc_utils.generate_linear_data(rows, rng=0)
+    fast, plain = (bc.train(X, Y, num_epochs=100, compiled=c, **settings) for c in (True, False))
+    np.testing.assert_allclose(flat(plain.weights), flat(fast.weights), atol=1e-4)
+    assert plain.history == pytest.approx(fast.history, abs=1e-5)
+
+
+def test_the_graph_has_the_articles_names():
+    with tf.Graph().as_default() as graph:
+        _, _, train_op = bc.build_graph(whole_mean, (2, 10, 10, 1), "relu", 0, bc.squared_weights)
+        assert train_op().name == "GradientDescent"
+        names = [variable.op.name for variable in tf.trainable_variables()]
+    assert names == ["W_1", "b_1", "W_2", "b_2", "W_3", "b_3"]
+    assert {graph.get_operation_by_name(name).type for name in "XY"} == {"Placeholder"}
 
 
 @pytest.mark.parametrize(("hidden", "count"), [((), 3), ((10, 10), 151)])
@@ -84,9 +119,9 @@ def test_the_seed_alone_decides_the_result_even_on_threads_or_at_another_pace():
 
 def test_one_graph_serves_other_data_and_settings():
     bc.train(X, Y, num_epochs=0)
-    built = bc.build_graph.cache_info().misses
-    bc.train(1 - X, Y, num_epochs=5, seed=3, learning_rate=0.2, l2=1, momentum=0.5, warn=False)
-    assert bc.build_graph.cache_info().misses == built
+    built = compiled_loop.cache_info().misses
+    bc.train(1 - X, Y, num_epochs=5, seed=3, learning_rate=0.2, l2=1, warn=False)
+    assert compiled_loop.cache_info().misses == built
 
 
 @pytest.mark.parametrize("logit", [-100, -20, 20, 100])
@@ -99,9 +134,19 @@ def test_extreme_logits_give_the_exact_cost_and_gradient(logit, label):
     assert model.weights[0][1].item() == pytest.approx(-1e-3 * np.sign(logit) * wrong, abs=1e-8)
 
 
-def test_divergence_names_the_first_bad_epoch():
+@pytest.mark.parametrize("compiled", [True, False])
+def test_divergence_names_the_first_bad_epoch(compiled):
     def train(epochs):  # the penalty alone multiplies the weights by -9 an epoch
-        return bc.train(X, Y, hidden=(), learning_rate=10, l2=300, num_epochs=epochs, warn=False)
+        return bc.train(
+            X,
+            Y,
+            hidden=(),
+            learning_rate=10,
+            l2=300,
+            num_epochs=epochs,
+            warn=False,
+            compiled=compiled,
+        )
 
     with pytest.raises(bc.DivergenceError, match="Lower the learning rate") as error:
         train(1000)
@@ -122,7 +167,7 @@ def test_a_rising_cost_is_reported():
 
 
 def test_class_1_needs_more_than_one_half():
-    model = bc.Model([(np.ones((1, 1)), np.zeros(1))])
+    model = bc.Model(bc.forward, "relu", [(np.ones((1, 1)), np.zeros(1))])
     assert model.predict([[-1], [0], [1]]).tolist() == [[0], [0], [1]]
     assert model.predict_proba([[np.log(3)]]) == pytest.approx(np.array([[0.75]]))
 

@@ -1,0 +1,1 @@
+"""What a student need not read: speed, checks and files. It wraps the model from outside."""

@@ -1,0 +1,60 @@
+"""Figure → file. matplotlib loads on first use, and never through pyplot, which has a backend."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bc_core import background
+from bc_core.command import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# For names in scripts that matplotlib's own font lacks, where one of these is installed.
+SPARE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
+FORMATS = "avif eps gif jpeg jpg pdf pgf png ps raw rgba svg svgz tif tiff webp".split()  # noqa: SIM905
+
+
+def new_figure(width: float, height: float, **options: Any) -> Figure:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    return FigureCanvasAgg(Figure((width, height), dpi=110, **options)).figure
+
+
+def keep_text_literal(figure: Figure) -> None:
+    """Show every text as typed: a $ starts no formula."""
+    from matplotlib.font_manager import get_font_names
+    from matplotlib.text import Text
+
+    spare = sorted(set(SPARE_FONTS) & set(get_font_names()))
+    for text in figure.findobj(Text):
+        text.set_text("\n".join(map(printable, text.get_text().split("\n"))))
+        text.set(parse_math=False, fontfamily=[*text.get_fontfamily(), *spare])
+
+
+def render(figure: Figure, format: str = "png") -> bytes:
+    """The figure as a file's content, free of dates and random ids so that runs repeat."""
+    import matplotlib
+
+    keep_text_literal(figure)
+    metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
+    file = io.BytesIO()
+    with matplotlib.rc_context({"svg.hashsalt": "bc"}):
+        figure.savefig(file, format=format, metadata=metadata)
+    return file.getvalue()
+
+
+def save(path: Path, draw: Callable[..., Figure], *arguments: Any) -> None:
+    """Write `draw(*arguments)` in the format that the name ends in, or else as PNG."""
+    if path.suffix[1:].lower() not in FORMATS:
+        path = path.with_name(f"{path.name}.png")
+    background.write(path, partial(draw_and_render, draw, arguments, path.suffix[1:].lower()))
+
+
+def draw_and_render(draw: Callable[..., Figure], arguments: tuple, format: str) -> bytes:
+    return render(draw(*arguments), format)

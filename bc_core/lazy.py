@@ -1,0 +1,24 @@
+"""`tf` is tensorflow.compat.v1, imported at its first use, because that takes seconds."""
+
+import functools
+import os
+from typing import Any
+
+
+@functools.cache
+def load_tensorflow() -> Any:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # no banners
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    import tensorflow
+
+    return tensorflow.compat.v1
+
+
+class LazyTensorFlow:
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # a tool that inspects modules is no reason to import it
+            raise AttributeError(name)
+        return getattr(load_tensorflow(), name)
+
+
+tf: Any = LazyTensorFlow()

@@ -1,0 +1,101 @@
+"""Trained weights, and what NumPy can do with them."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bc_core.checks import check_data, check_features
+
+Weights = list[tuple[np.ndarray, np.ndarray]]  # per layer: W (inputs, outputs) and b (outputs,)
+
+
+def sigmoid(z: np.ndarray) -> np.ndarray:
+    """1 / (1 + e^-z), which neither overflows nor rounds small values to zero."""
+    small = np.exp(-np.abs(z))
+    return np.where(z >= 0, 1, small) / (1 + small)
+
+
+def cross_entropy(z: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each sample's cost, from its logit z. Finite however large z is."""
+    return np.logaddexp(0, np.where(y, -z, z))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Trained weights. Using them needs no session and no TensorFlow."""
+
+    forward: Callable[..., list[Any]] = field(repr=False)  # binary_classification.forward
+    activation: str
+    weights: Weights
+    epochs: int = 0
+    # {epochs done: training cost then, without the penalty}
+    history: dict[int, float] = field(default_factory=dict, repr=False)
+
+    def layer_outputs(self, X: ArrayLike) -> Iterator[list[np.ndarray]]:
+        """`forward` in float64, on one cache-sized batch of rows after another."""
+        X = check_features(X, features=len(self.weights[0][0]))
+        weights = [(W.astype(float), b) for W, b in self.weights]
+        for start in range(0, len(X), 2048):
+            outputs = self.forward(weights, X[start : start + 2048].T, self.activation, np)
+            yield list(map(np.asarray, outputs))  # a student's activation may return a tensor
+
+    def logits(self, X: ArrayLike) -> np.ndarray:
+        return np.concatenate([outputs[-1].T for outputs in self.layer_outputs(X)])
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """The probability of class 1, shaped (samples, 1)."""
+        return np.concatenate([sigmoid(outputs[-1].T) for outputs in self.layer_outputs(X)])
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """1 where the probability is above 0.5, else 0, shaped (samples, 1)."""
+        return (self.predict_proba(X) > 0.5).astype(int)
+
+    def cost(self, X: ArrayLike, Y: ArrayLike) -> float:
+        """The mean cross entropy."""
+        X, Y = check_data(X, Y)
+        return float(cross_entropy(self.logits(X), Y).mean())
+
+    def accuracy(self, X: ArrayLike, Y: ArrayLike) -> float:
+        X, Y = check_data(X, Y)
+        return float(np.mean(self.predict(X) == Y))
+
+    def dead_units(self, X: ArrayLike) -> list[np.ndarray]:
+        """For each hidden layer, which units give every row of X the same output."""
+        low, high = [np.inf] * len(self.weights), [-np.inf] * len(self.weights)
+        for outputs in self.layer_outputs(X):
+            low = [np.minimum(old, A.min(axis=1)) for old, A in zip(low, outputs, strict=True)]
+            high = [np.maximum(old, A.max(axis=1)) for old, A in zip(high, outputs, strict=True)]
+        return [np.equal(a, b) for a, b in zip(low[:-1], high[:-1], strict=True)]
+
+    def fault(self, X: np.ndarray) -> str | None:
+        """Why this is no fit of its training rows X, if it is none."""
+        # A few rows nearly always show both classes, and spare a pass over all of them.
+        one_class = len(self.weights) > 1 and not any(np.ptp(self.predict(x)) for x in (X[:256], X))
+        for layer, dead in enumerate(self.dead_units(X) if one_class else [], start=1):
+            if dead.all():
+                return f"predicts one class everywhere: every unit of hidden layer {layer} is dead"
+        first, last = self.history[0], self.history[self.epochs]
+        if last > max(1, 1.5 * first):
+            return f"is diverging: its cost rose from {first:.3g} to {last:.3g}"
+        return "predicts one class everywhere" if one_class else None
+
+    def warn_of_fault(self, X: np.ndarray, Y: np.ndarray, name: str = "") -> None:
+        if self.epochs and Y.any() and not Y.all() and (fault := self.fault(X)):
+            advice = "Try another seed, a lower learning rate or more epochs."
+            warnings.warn(f"{name or 'The model'} {fault}. {advice}", RuntimeWarning, stacklevel=3)
+
+
+class Costs(tuple[float, float]):
+    """The pair (J_train, J_test), with the `model` that has them."""
+
+    model: Model
+
+    @classmethod
+    def of(cls, model: Model, J_train: float, J_test: float) -> "Costs":
+        costs = cls((J_train, J_test))
+        costs.model = model
+        return costs

@@ -1,0 +1,1 @@
+"""Models → scores, odds ratios, importance and findings."""

@@ -1,0 +1,1 @@
+"""Table → label, features, split and terms."""

@@ -1,0 +1,1 @@
+"""Results → terminal, figures and page. Computes nothing."""
