@@ -4,6 +4,9 @@ Logistic regression and a small ReLU network, trained by full-batch gradient des
 tf.compat.v1 graph. docs/reproduction.md sets the article's code beside this, and has exercises.
 """
 
+import bc_core.interrupts  # noqa: F401
+
+# isort: split
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
@@ -17,8 +20,8 @@ import bc_costs
 import bc_utils
 from bc_core import background, batch, checks, files, pacing
 from bc_core.batch import Tensor
-from bc_core.checks import DivergenceError, InputError  # noqa: F401 (for callers)
 from bc_core.command import run
+from bc_core.errors import DivergenceError, InputError  # noqa: F401 (for callers)
 from bc_core.lazy import tf
 from bc_core.model import Costs, Model, Weights
 from bc_core.options import parse_options
@@ -61,7 +64,7 @@ def squared_weights(parameters: Any) -> Tensor:
 
 
 def build_graph(
-    mean: Any, sizes: Sequence[int], activation: str, momentum: float, penalty: Any
+    mean: Any, sizes: Sequence[int], activation: str, momentum: float, penalty: Any, other: Any
 ) -> Graph:
     """`sizes` is (2, 1) for logistic regression and (2, 10, 10, 1) for the network."""
     # Create placeholders. Each sample is a column, so X is (features, n) and Y is (1, n).
@@ -90,6 +93,8 @@ def build_graph(
     optimizer = tf.train.GradientDescentOptimizer(learning_rate)
     if momentum:
         optimizer = tf.train.MomentumOptimizer(learning_rate, momentum, use_nesterov=True)
+    if other:
+        optimizer = other(learning_rate)
 
     def train_op() -> Any:
         return optimizer.minimize(J() + l2 * penalty(parameters), var_list=parameters)
@@ -130,6 +135,7 @@ def train(
     l2: float = 0.0,
     penalty: Callable[[Any], Tensor] = squared_weights,
     momentum: float = 0.0,
+    optimizer: Callable[[Tensor], Any] | None = None,
     start: Weights | None = None,
     pace: float = 2.0,
     watch: Callable[[Model], bool | None] | None = None,
@@ -146,7 +152,7 @@ def train(
     sizes = (X.shape[1], *checks.check_hidden(hidden), 1)
     start = checks.check_start(start, initial_weights(sizes, seed))
 
-    design = (sizes, activation, momentum, penalty)
+    design = (sizes, activation, momentum, penalty, optimizer)
     feed_dict = {"X:0": X.T, "Y:0": Y.T, "learning_rate:0": learning_rate, "l2:0": l2 / len(X)}
     runner = run_compiled if compiled else run_session
     descend = partial(runner, build_graph, design, feed_dict, start)

@@ -1,56 +1,64 @@
-"""Make files in a second process, so that drawing overlaps TensorFlow's import and training."""
+"""Draw in other processes, so that drawing overlaps TensorFlow's import and training."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
-from bc_core.checks import InputError
+from bc_core.errors import InputError
 from bc_core.files import write_files
 
-Maker = Callable[[], bytes]
+POOL = ContextVar[Executor | None]("pool", default=None)
+PENDING = ContextVar[dict[Path, Future[bytes]] | None]("pending", default=None)
 
 
-def write_now(path: Path, make: Maker) -> None:
-    write_files({path: make()})
-
-
-WRITER = ContextVar[Callable[[Path, Maker], None]]("writer", default=write_now)
-
-
-def write(path: Path, make: Maker) -> None:
-    """Write what `make` returns: at once, unless this is inside `together`."""
-    WRITER.get()(path, make)
+def start(job: Callable[[], Any]) -> Future[Any]:
+    """Run a job that is fit to pickle: here and now, unless this is inside `processes`."""
+    if pool := POOL.get():
+        return pool.submit(job)
+    done: Future[Any] = Future()
+    done.set_result(job())
+    return done
 
 
 @contextmanager
-def together() -> Iterator[list[Path]]:
-    """Hand each `write` to the second process, and write all the files at the end, or none.
-
-    Yields a list of their paths. Each `make` must be fit to pickle.
-    """
-    paths: list[Path] = []
-    contents: list[Future[bytes]] = []
-    process = ProcessPoolExecutor(1, initializer=follow_parent)
-
-    def write_later(path: Path, make: Maker) -> None:
-        paths.append(path)
-        contents.append(process.submit(make))
-
-    token = WRITER.set(write_later)
+def processes(count: int) -> Iterator[None]:
+    """They come to life at the first `start`, which must precede TensorFlow and any thread."""
+    pool = ProcessPoolExecutor(count, initializer=follow_parent)
+    token = POOL.set(pool)
     try:
-        yield paths
-        write_files({path: made.result() for path, made in zip(paths, contents, strict=True)})
+        yield
     except BrokenExecutor:
         raise InputError("the drawing process was stopped. Free some memory and rerun") from None
     finally:
-        WRITER.reset(token)
-        process.shutdown(cancel_futures=True)
+        POOL.reset(token)
+        pool.shutdown(cancel_futures=True)
+
+
+def write(path: Path, make: Callable[[], bytes]) -> None:
+    """Write what `make` returns: at once, unless this is inside `together`."""
+    if (pending := PENDING.get()) is None:
+        write_files({path: make()})
+    else:
+        pending[path] = start(make)
+
+
+@contextmanager
+def together() -> Iterator[dict[Path, Future[bytes]]]:
+    """Hand each `write` to a second process, and write all the files at the end, or none."""
+    token = PENDING.set(pending := dict[Path, Future[bytes]]())
+    try:
+        with processes(1):
+            yield pending
+            write_files({path: made.result() for path, made in pending.items()})
+    finally:
+        PENDING.reset(token)
 
 
 def follow_parent() -> None:

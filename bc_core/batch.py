@@ -5,7 +5,9 @@ that of the full batch. There are never more lanes, so results do not depend on 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,19 @@ from bc_core.lazy import tf
 
 Tensor = Any
 Loss = Callable[[Any, Tensor, Tensor], Tensor]  # parameters, X, Y -> each sample's cost
+
+
+MOST_LANES = ContextVar("lanes", default=2)
+
+
+@contextmanager
+def one_lane() -> Iterator[None]:
+    """For a caller that trains several models at once, and so keeps the cores busy itself."""
+    token = MOST_LANES.set(1)
+    try:
+        yield
+    finally:
+        MOST_LANES.reset(token)
 
 
 def work(samples: int, parameters: int) -> int:
@@ -31,7 +46,7 @@ class Layout(NamedTuple):
         # XLA compiles once for each shape, so keep the shapes few: 16 for each doubling.
         samples = round_up(samples, max(16, 2 ** (samples.bit_length() - 5)))
         count = sum(each.size for each in parameters)
-        lanes = 2 if work(samples, count) > 800_000 and samples > 512 else 1
+        lanes = MOST_LANES.get() if work(samples, count) > 800_000 and samples > 512 else 1
         # About how many numbers a sample becomes on its way through the parameters.
         height = len(parameters[0]) + sum(each.size for each in parameters if each.ndim == 1)
         most = max(256, 45_000 // height)

@@ -9,15 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bc_core.errors import InputError
+
 Data = tuple[np.ndarray, np.ndarray]  # X (n, features) and Y (n, 1)
-
-
-class InputError(ValueError):
-    """Something the user can mend. The message says what, where and how."""
-
-
-class DivergenceError(InputError):
-    """The weights or the cost overflowed."""
 
 
 @dataclass(frozen=True)

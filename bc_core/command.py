@@ -2,14 +2,16 @@
 
 import argparse
 import gc
+import io
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Callable
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
-from bc_core.checks import InputError
+from bc_core.errors import InputError
 
 
 class Parser(argparse.ArgumentParser):
@@ -24,6 +26,26 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\xa0" else repr(c)[1:-1] for c in text)
 
 
+class Output(io.FileIO):
+    """Once a reader such as `head` has seen enough, the rest is dropped and the work goes on."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def open_streams() -> None:
+    if sys.stderr is None:  # or print() would send its lines to standard output
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+    if sys.stdout is None:
+        raise InputError("standard output is closed. Send it to a file, or to /dev/null")
+    # Always buffered, since only then is a write that fails half way an error.
+    buffer = io.BufferedWriter(Output(sys.stdout.fileno(), "w", closefd=False))
+    sys.stdout = io.TextIOWrapper(buffer, sys.stdout.encoding, "replace", line_buffering=True)
+
+
 def run(main: Callable[[], None]) -> NoReturn:
     """Run `main` as the whole process: short errors, no tracebacks, a prompt exit."""
     interrupted = False
@@ -34,18 +56,16 @@ def run(main: Callable[[], None]) -> NoReturn:
         raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, interrupt)
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     gc.set_threshold(100_000)  # TensorFlow's import makes many objects and no garbage
     status = 1
     try:
+        open_streams()
         with warnings.catch_warnings(record=True) as caught:  # an error stands alone
             main()
         sys.stdout.flush()
         for warning in caught:
             print(f"Warning: {printable(str(warning.message))}", file=sys.stderr)
         status = 0
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        pass
     except BaseException as error:
         if interrupted:  # during an import, Ctrl-C can arrive as any exception
             status = 130

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bc_core import background
+from bc_core import background, notebook
 from bc_core.command import printable
 
 if TYPE_CHECKING:
@@ -17,13 +19,24 @@ if TYPE_CHECKING:
 # For names in scripts that matplotlib's own font lacks, where one of these is installed.
 SPARE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 FORMATS = "avif eps gif jpeg jpg pdf pgf png ps raw rgba svg svgz tif tiff webp".split()  # noqa: SIM905
+DRAWING = threading.RLock()  # matplotlib's settings are shared by all threads
+
+
+@contextmanager
+def settings(changes: dict[str, Any]) -> Iterator[None]:
+    import matplotlib
+
+    with DRAWING, matplotlib.rc_context(changes):  # type: ignore[arg-type]
+        yield
 
 
 def new_figure(width: float, height: float, **options: Any) -> Figure:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    return FigureCanvasAgg(Figure((width, height), dpi=110, **options)).figure
+    figure = FigureCanvasAgg(Figure((width, height), dpi=110, **options)).figure
+    figure._repr_png_ = partial(render, figure)  # type: ignore[attr-defined] # for notebooks
+    return figure
 
 
 def keep_text_literal(figure: Figure) -> None:
@@ -39,12 +52,10 @@ def keep_text_literal(figure: Figure) -> None:
 
 def render(figure: Figure, format: str = "png") -> bytes:
     """The figure as a file's content, free of dates and random ids so that runs repeat."""
-    import matplotlib
-
     keep_text_literal(figure)
     metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
     file = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "bc"}):
+    with settings({"svg.hashsalt": "bc"}):
         figure.savefig(file, format=format, metadata=metadata)
     return file.getvalue()
 
@@ -54,6 +65,7 @@ def save(path: Path, draw: Callable[..., Figure], *arguments: Any) -> None:
     if path.suffix[1:].lower() not in FORMATS:
         path = path.with_name(f"{path.name}.png")
     background.write(path, partial(draw_and_render, draw, arguments, path.suffix[1:].lower()))
+    notebook.show(partial(draw_and_render, draw, arguments, "png"))
 
 
 def draw_and_render(draw: Callable[..., Figure], arguments: tuple, format: str) -> bytes:

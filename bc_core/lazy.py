@@ -9,6 +9,7 @@ from typing import Any
 def load_tensorflow() -> Any:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # no banners
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # or it reserves a GPU's memory
     import tensorflow
 
     return tensorflow.compat.v1

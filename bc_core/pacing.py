@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bc_core.batch import work
-from bc_core.checks import DivergenceError
+from bc_core.errors import DivergenceError
 
 SMOOTH = 1 / 6  # a pace at which learning curves look smooth
 

@@ -1,20 +1,19 @@
 """Run a graph's train op many times in one `session.run`, as a loop that XLA compiles."""
 
 import functools
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bc_core.batch import BlockMean, Layout, Tensor
-from bc_core.checks import InputError
+from bc_core.errors import InputError
 from bc_core.lazy import tf
+from bc_core.threads import CORES
 
-CORES = min(os.cpu_count() or 1, 16)
 BUILDING = threading.Lock()  # threads that need the same graph wait for one copy
 
 # The parameters, and functions that add the cost and the train op to the graph.
@@ -36,8 +35,15 @@ def new_session(graph: Any) -> Any:
     return tf.Session(graph=graph, config=config)
 
 
+class Seat(NamedTuple):
+    """A set of variables for one training at a time, with the ops that use them."""
+
+    initializer: Any
+    outputs: list[Tensor]  # each parameter, and then J
+
+
 class CompiledLoop:
-    """A graph with its loop, and the sessions that have compiled it."""
+    """A graph with its loop. XLA compiles it once for each session and shape of the data."""
 
     def __init__(
         self, build: Callable[..., Graph], design: tuple, lanes: int, looped: bool
@@ -50,24 +56,44 @@ class CompiledLoop:
                 return (i + 1,)
 
             @tf.function(jit_compile=lanes == 1, autograph=False)
-            def loop(epochs: Tensor) -> Any:
+            def loop(epochs: Tensor) -> list[Tensor]:
                 tf.while_loop(lambda i: i < epochs, epoch, (0,))
-                return tf.nest.map_structure(tf.convert_to_tensor, self.parameters), J()
+                return [*map(tf.convert_to_tensor, tf.nest.flatten(self.parameters)), J()]
 
-            self.outputs = loop(tf.placeholder(tf.int32, (), name="epochs"))
-            self.initializer = tf.global_variables_initializer()
-        self.idle: list[Any] = []
+            call = loop(tf.placeholder(tf.int32, (), name="epochs"))[0].op
+            self.seats = [self.add_seat(call, k) for k in range(CORES)]
+        self.idle: list[tuple[Any, Seat]] = []
+
+    def add_seat(self, call: Any, number: int) -> Seat:
+        """The same call on other variables, the optimizer's too, so that threads can share it."""
+        variables = tf.global_variables()
+        handles = {
+            v.handle: tf.raw_ops.VarHandleOp(
+                dtype=v.dtype, shape=v.shape, shared_name=f"{v.op.name}/{number}"
+            )
+            for v in variables
+        }
+
+        def copy(op: Any) -> Any:
+            inputs, kinds = (
+                [handles.get(each, each) for each in op.inputs],
+                [o.dtype for o in op.outputs],
+            )
+            return self.graph.create_op(op.type, inputs, kinds, attrs=dict(op.node_def.attr))
+
+        return Seat(tf.group([copy(v.initializer) for v in variables]), list(copy(call).outputs))
 
     @contextmanager
-    def session(self) -> Iterator[Any]:
-        """A session holds the variables' values, so each training needs one to itself."""
+    def free_seat(self) -> Iterator[tuple[Any, Seat]]:
         with BUILDING:
-            session = self.idle.pop() if self.idle else new_session(self.graph)
+            if not self.idle:
+                session = new_session(self.graph)
+                self.idle += [(session, seat) for seat in self.seats]
+            taken = self.idle.pop()
         try:
-            yield session
+            yield taken
         finally:
-            if len(self.idle) < CORES:
-                self.idle.append(session)
+            self.idle.append(taken)
 
 
 compiled_loop = functools.lru_cache(maxsize=8)(CompiledLoop)
@@ -83,11 +109,11 @@ def run_compiled(
     feed_dict = feed_dict | {name: layout.lay_out(table) for name, table in samples.items()}
     with BUILDING:
         loop = compiled_loop(build, design, layout.lanes, layout.blocks > layout.lanes)
-    with loop.session() as session:
-        session.run(loop.initializer, initial_values(loop.parameters, start))
+    with loop.free_seat() as (session, seat):
+        session.run(seat.initializer, initial_values(loop.parameters, start))
         for epochs in runs:
             try:
-                yield session.run(loop.outputs, feed_dict | {"epochs:0": epochs})
+                *values, cost = session.run(seat.outputs, feed_dict | {"epochs:0": epochs})
             except tf.errors.InvalidArgumentError as error:
                 if "unsupported op" not in error.message:
                     raise
@@ -95,3 +121,4 @@ def run_compiled(
                     "XLA cannot compile an operation in this graph, such as tf.print. "
                     "Give --no-compile, or compiled=False"
                 ) from error
+            yield list(zip(values[::2], values[1::2], strict=True)), cost

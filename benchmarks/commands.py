@@ -1,4 +1,7 @@
-"""Time each command beside `import tensorflow`, in turn. Usage: python -m benchmarks.commands"""
+"""Time each command beside its yardstick, in turn.
+
+Usage: python -m benchmarks.commands PEERS_PYTHON [quick]
+"""
 
 import os
 import shlex
@@ -6,37 +9,44 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-import pandas as pd
 
 import bc_utils
 import binary_classification as bc
 from benchmarks import engines
-from benchmarks.training import with_spread
+from benchmarks.tables import simulated
+from benchmarks.timing import print_heading, print_row, with_spread
 
-BASELINE = "python -c 'import tensorflow'"
+IMPORT = "python -c 'import tensorflow'"
 ARTICLE = "python -c 'from benchmarks.commands import articles_way; articles_way()'"
-# Each command, and how many of the rounds it takes part in.
-COMMANDS = {
-    BASELINE: 7,
-    "python -m binary_classification": 7,
-    ARTICLE: 1,
-    "bc-lab --help": 7,
-    "bc-lab fit 1000.csv": 5,
-    "bc-lab fit 1000.csv --animate": 5,
-    "bc-lab fit 100000.csv": 3,
-    "bc-lab fit 1000000.csv": 1,
-    "bc-lab predict output/1000/network.json 1000.csv": 5,
-    "bc-lab predict output/1000/network.json 1000000.csv": 3,
-    "bc-lab sweep 1000.csv --hidden 2 4 10,10": 3,
-    "bc-lab sweep 100000.csv --l2 0.1 10 1000": 1,
-    "bc-lab study --seeds 10": 3,
-    "bc-lab study --seeds 100": 3,
-    "bc-lab study --seeds 200": 1,
-}
+CATBOOST = "peers -m benchmarks.catboost_script {}.csv"
+PANDAS = (
+    "python -c \"import pandas; pandas.read_csv('1000000.csv').to_csv('copy.csv', index=False)\""
+)
+PREDICT = "bc-lab predict output/100000/network.json {}.csv --output p.csv"
+# Each command, its yardstick, and how many rounds they take part in: in all, and when quick.
+COMMANDS = [
+    ("python -m binary_classification", IMPORT, 7, 3),
+    (ARTICLE, IMPORT, 1, 0),
+    ("bc-lab --help", IMPORT, 7, 0),
+    ("bc-lab fit 1000.csv", IMPORT, 7, 3),
+    ("bc-lab fit 1000.csv --animate", IMPORT, 3, 0),
+    ("bc-lab fit 10000.csv", CATBOOST.format(10_000), 5, 3),
+    ("bc-lab fit 100000.csv", CATBOOST.format(100_000), 3, 1),
+    ("bc-lab fit 1000000.csv", CATBOOST.format(1_000_000), 1, 0),
+    (PREDICT.format(1_000), IMPORT, 5, 1),
+    (PREDICT.format(100_000), IMPORT, 3, 0),
+    (PREDICT.format(1_000_000), PANDAS, 3, 1),
+    ("bc-lab sweep 1000.csv --hidden 2 4 10,10", IMPORT, 3, 0),
+    ("bc-lab sweep 100000.csv --l2 0.1 10 1000", IMPORT, 1, 0),
+    ("bc-lab study --seeds 100", IMPORT, 1, 0),
+]
+NAMES = {IMPORT: "the import", ARTICLE: "The article's way, as a whole program", PANDAS: "pandas"}
 
 
 def articles_way() -> None:
@@ -51,21 +61,17 @@ def articles_way() -> None:
             bc_utils.plot_decision_boundary(*train, model.predict_proba, f"{kind}_{data}.png")
 
 
-def table(rows: int) -> pd.DataFrame:
-    """20 correlated columns on unlike scales, and a noisy label that needs the network."""
-    rng = np.random.default_rng(0)
-    Z = rng.normal(size=(rows, 20))
-    signal = Z[:, 0] * Z[:, 1] + np.abs(Z[:, 2]) + Z[:, 3:8].sum(axis=1) / 2 - 1
-    X = (Z + Z[:, ::-1] / 2) * np.geomspace(1, 1000, 20)
-    return pd.DataFrame(X.round(4)).add_prefix("x").assign(y=2 * signal > rng.logistic(size=rows))
-
-
-def measure(command: str, folder: str) -> tuple[float, float]:
+def measure(command: str, folder: str, peers_python: str) -> tuple[float, float]:
     """Wall seconds, and the peak MB of its largest process."""
     program, *arguments = shlex.split(command)
+    path = (
+        Path(peers_python).absolute()
+        if program == "peers"
+        else Path(sys.executable).with_name(program)
+    )
     began = time.perf_counter()
     process = subprocess.Popen(
-        [Path(sys.executable).with_name(program), *arguments],
+        [path, *arguments],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(Path.cwd())},
         stdout=subprocess.DEVNULL,
@@ -78,28 +84,36 @@ def measure(command: str, folder: str) -> tuple[float, float]:
 
 
 def write_tables() -> None:
-    for rows in (1_000, 100_000, 1_000_000):
-        table(rows).to_csv(f"{rows}.csv", index=False)
+    for rows in (1_000, 10_000, 100_000, 1_000_000):
+        simulated(rows).to_csv(f"{rows}.csv", index=False)
 
 
-def main() -> None:
-    runs: dict[str, list[tuple[float, float]]] = {command: [] for command in COMMANDS}
+def main(peers_python: str, quick: str = "") -> None:
+    chosen = [
+        (command, yardstick, few if quick else many) for command, yardstick, many, few in COMMANDS
+    ]
+    runs: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
+        run = partial(measure, folder=folder, peers_python=peers_python)
         # In a child, since later children would inherit this process's peak memory.
-        measure("python -c 'from benchmarks.commands import write_tables; write_tables()'", folder)
-        measure(BASELINE, folder)  # into the disk cache
-        for turn in range(max(COMMANDS.values())):
-            for command, rounds in COMMANDS.items():
-                if turn < rounds:
-                    runs[command].append(measure(command, folder))
-    unit = median(seconds for seconds, _ in runs[BASELINE])
-    print("| Command | Runs | Seconds | × import | Peak MB |\n| --- | --- | --- | --- | --- |")
-    for command, results in runs.items():
-        times, peaks = map(list, zip(*results, strict=True))
-        name = "The article's way, as a whole program" if command == ARTICLE else f"`{command}`"
-        cells = f"{with_spread(times)} | {median(times) / unit:.2f} | {max(peaks):,.0f}"
-        print(f"| {name} | {len(times)} | {cells} |")
+        run("python -c 'from benchmarks.commands import write_tables; write_tables()'")
+        run(IMPORT)  # into the disk cache
+        for turn in range(max(rounds for _, _, rounds in chosen)):
+            due = (each for *pair, rounds in chosen if turn < rounds for each in pair)
+            for command in dict.fromkeys(due):
+                runs[command].append(run(command))
+    print_heading("Command", "Seconds", "Peak MB", "Beside", "Its seconds", "Ratio")
+    for command, yardstick, _ in (each for each in chosen if each[2]):
+        times, others = ([seconds for seconds, _ in runs[each]] for each in (command, yardstick))
+        name = NAMES.get(
+            command, f"`{command.replace('output/100000/', '').split(' --output')[0]}`"
+        )
+        peak, ratio = max(peak for _, peak in runs[command]), median(times) / median(others)
+        beside = NAMES.get(yardstick, "CatBoost")
+        print_row(
+            name, with_spread(times), f"{peak:,.0f}", beside, with_spread(others), f"{ratio:.2f}"
+        )
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -1,14 +1,16 @@
-"""Time train() beside its peers, in turn. Usage: python -m benchmarks.training PEERS_PYTHON"""
+"""Time train() beside its peers, in turn.
 
-import os
-import subprocess
+Usage: python -m benchmarks.training PEERS_PYTHON [quick]
+"""
+
 import sys
 from statistics import median
+
+from benchmarks.timing import Worker, print_heading, print_row, with_spread
 
 REPEATS = 5
 PEERS = {"jax": "JAX", "torch": "PyTorch", "numpy": "NumPy", "sklearn": "scikit-learn"}
 PEERS |= {"article": "Article's way"}
-ENGINES = {"ours": "Ours", **PEERS, "jax_our_way": "JAX, our way"}
 # rows, epochs, and the sizes of the input and hidden layers
 SHAPES = [
     (300, 20_000, (2, 10, 10)),
@@ -25,32 +27,6 @@ SHAPES = [
     (4_099, 1_000, (7, 10, 10)),
     (77_773, 100, (13, 10, 10)),
 ]
-
-
-class Worker:
-    """One engine in a process of its own, on one core or on all."""
-
-    def __init__(self, python: str, engine: str, one_core: bool) -> None:
-        self.process = subprocess.Popen(
-            [python, "-m", "benchmarks.engines", engine],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            # Every one of these libraries sizes its thread pool by the cores it may use.
-            preexec_fn=lambda: (
-                os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]) if one_core else None
-            ),
-        )
-        self.answer()
-
-    def answer(self) -> list[float]:
-        assert self.process.stdout
-        line = self.process.stdout.readline()
-        return list(map(float, line.split())) if line else sys.exit(f"{self.process.args!r} failed")
-
-    def run(self, job: str) -> list[float]:
-        print(job, file=self.process.stdin, flush=True)
-        return self.answer()
 
 
 def compare(
@@ -72,28 +48,30 @@ def compare(
     return first, warm
 
 
-def with_spread(times: list[float]) -> str:
-    spread = (max(times) - min(times)) / 2 / median(times)
-    return f"{median(times):.3g}" + f" ±{spread:.0%}" * (len(times) > 1)
-
-
-def main(peers_python: str) -> None:
-    workers = {
-        engine: [
-            Worker(sys.executable if engine in ("ours", "article") else peers_python, engine, one)
-            for one in ([False] if engine == "ours" else [False, True])
+def main(peers_python: str, quick: str = "") -> None:
+    """`quick` keeps to the article's network and the two fastest peers."""
+    peers = {name: PEERS[name] for name in ("jax", "numpy")} if quick else PEERS
+    engines = (
+        {"ours": "Ours", **peers}
+        if quick
+        else {"ours": "Ours", **peers, "jax_our_way": "JAX, our way"}
+    )
+    workers = {}
+    for engine in engines:
+        python = sys.executable if engine in ("ours", "article") else peers_python
+        pinnings = [False] if engine == "ours" else [False, True]
+        workers[engine] = [
+            Worker(python, "benchmarks.engines", engine, one_core=p) for p in pinnings
         ]
-        for engine in ENGINES
-    }
-    heads = ["Layers", "Rows × epochs", "Lead", *ENGINES.values(), "First call: ours, JAX"]
-    print(f"| {' | '.join(heads)} |\n|{' --- |' * len(heads)}")
-    for rows, epochs, sizes in SHAPES:
+    print_heading("Layers", "Rows × epochs", "Lead", *engines.values(), "First call: ours, JAX")
+    for rows, epochs, sizes in SHAPES[:3] if quick else SHAPES:
         first, warm = compare(workers, " ".join(map(str, (rows, epochs, *sizes))))
-        lead = min(median(warm[peer]) for peer in PEERS) / median(warm["ours"])
+        lead = min(median(warm[peer]) for peer in peers) / median(warm["ours"])
         cells = ["-".join(map(str, (*sizes, 1))), f"{rows:,} × {epochs:,}", f"**{lead:.2f}×**"]
-        cells += [*map(with_spread, warm.values()), f"{first['ours']:.2f}, {first['jax']:.2f}"]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        print_row(
+            *cells, *map(with_spread, warm.values()), f"{first['ours']:.2f}, {first['jax']:.2f}"
+        )
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

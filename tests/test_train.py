@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import bc_utils
 import binary_classification as bc
 from bc_core.batch import Layout, whole_mean
-from bc_core.checks import InputError
+from bc_core.errors import InputError
 from bc_core.lazy import tf
 from bc_core.session import compiled_loop
 
@@ -79,7 +79,9 @@ def test_the_articles_loop_gives_the_compiled_loops_weights(rows, settings):
 
 def test_the_graph_has_the_articles_names():
     with tf.Graph().as_default() as graph:
-        _, _, train_op = bc.build_graph(whole_mean, (2, 10, 10, 1), "relu", 0, bc.squared_weights)
+        _, _, train_op = bc.build_graph(
+            whole_mean, (2, 10, 10, 1), "relu", 0, bc.squared_weights, None
+        )
         assert train_op().name == "GradientDescent"
         names = [variable.op.name for variable in tf.trainable_variables()]
     assert names == ["W_1", "b_1", "W_2", "b_2", "W_3", "b_3"]

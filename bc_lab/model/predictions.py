@@ -1,60 +1,139 @@
-"""A table's rows with a model's predictions added."""
+"""A table's rows with a model's predictions added, as a DataFrame or as CSV."""
 
-import csv
-import io
 import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from bc_core.command import printable
+from bc_core.threads import in_order
+from bc_lab.limits import THRESHOLDS
 from bc_lab.model.classifier import Classifier, load
-from bc_lab.read.cells import is_number
-from bc_lab.read.reader import as_table
-from bc_lab.read.table import Table
+from bc_lab.model.features import Category, Number, Surprise, added_up
+from bc_lab.read.cells import quantity
+from bc_lab.read.numbers import cast_at_once
+from bc_lab.read.reader import Reading, as_table
+from bc_lab.read.table import TEXT, Table, content, holds
 
 ADDED = ["probability", "prediction"]
-# In cells joined by NUL: one that starts like a formula and is no plain number.
-SUSPECT = re.compile(r"\0\s*(?:[=@]|[-+](?![\d.]*(?:\0|$)))")
-
-
-def predict(model: Classifier | str | Path, data: Any) -> pd.DataFrame:
-    """The rows of `data`, in order, with `probability` (of class 1) and `prediction` added."""
-    classifier = model if isinstance(model, Classifier) else load(model)
-    table = as_table(data)
-    probabilities = classifier.predict_proba(table)
-    frame = data if isinstance(data, pd.DataFrame) else table.frame
-    return frame.rename(columns=make_way).assign(
-        probability=probabilities, prediction=classifier.classes_of(probabilities)
-    )
+# Where a spreadsheet would see a formula start: also after another country's separator.
+FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*([=@＝＠]|[-+－＋]\s*[^\s]))")
+NOT_PLAIN = r'[,;"\t\r\n]|^\s*[-+=@＝＠－＋]|^[^!-~]'  # a cell without these is written as it is
 
 
 def make_way(name: str) -> str:
     return f"{name} (input)" if name in ADDED else name
 
 
-def inert(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if SUSPECT.match(f"\0{cell}") and not is_number(cell) else cell
+def predict(
+    model: Classifier | str | Path,
+    data: Any,
+    *,
+    threshold: float | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+) -> pd.DataFrame:
+    """The rows of `data`, in order, with `probability` (of class 1) and `prediction` added."""
+    classifier = cutting_at(model if isinstance(model, Classifier) else load(model), threshold)
+    table = as_table(data, Reading(header, decimal, encoding, sheet), classifier.expected)
+    p = classifier.predict_proba(table)
+    frame = data if isinstance(data, pd.DataFrame) else as_frame(classifier, table)
+    classes = classifier.label.typed(p > classifier.threshold)
+    return frame.rename(columns=make_way).assign(probability=p, prediction=classes)
 
 
-def predictions_csv(
-    classifier: Classifier, table: Table, notes: list[str], terminal: bool
-) -> bytes:
-    """The same as CSV, with a file's cells as they were typed."""
-    probabilities = classifier.predict_proba(table, notes)
-    rows = table.typed_rows() if table.typed_rows else table.frame.astype(str).values.tolist()
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+def cutting_at(classifier: Classifier, threshold: float | None) -> Classifier:
+    if threshold is None:
+        return classifier
+    THRESHOLDS.check("threshold", threshold)
+    return replace(classifier, threshold=threshold)
 
-    def write(cells: list[str]) -> None:
-        if SUSPECT.search("\0" + "\0".join(cells)):
-            cells = list(map(inert, cells))
-        writer.writerow(map(printable, cells) if terminal else cells)
 
-    write([*map(make_way, table.names), *ADDED])
-    classes = map(str, classifier.classes_of(probabilities).tolist())
-    for cells, probability, name in zip(rows, probabilities.tolist(), classes, strict=True):
-        write([*cells, repr(probability), name])
-    return text.getvalue().encode()
+def as_frame(classifier: Classifier, table: Table) -> pd.DataFrame:
+    """A file's cells in pandas' usual types: numbers where a column is bare numbers, else text."""
+    features = classifier.encoder.features
+    categories = {table.only_match(f.name) for f in features if isinstance(f, Category)}
+
+    def convert(name: str) -> pd.Series | np.ndarray:
+        if (column := table.frame[name]).dtype != TEXT:
+            return column
+        cells = table.text(name)
+        mark = table.marks.given or table.marks.shown or "."
+        if name in categories or (values := cast_at_once(cells, mark)) is None:
+            return column.astype(object).where(column != "").infer_objects()
+        is_whole = np.isfinite(values).all() and not holds(cells, ".,eE")
+        return pd.to_numeric(column.astype(object)) if is_whole else values
+
+    return pd.DataFrame({name: convert(name) for name in table.names}, table.frame.index)
+
+
+def csv_cell(cell: str, terminal: bool = False) -> str:
+    """An apostrophe keeps a spreadsheet from running text as a formula. Numbers stay numbers."""
+    if FORMULA.search(cell) and not quantity(cell):
+        cell = FORMULA.sub(r"\1'", cell)
+    return quoted(printable(cell) if terminal else cell)
+
+
+def quoted(cell: str) -> str:
+    return '"{}"'.format(cell.replace('"', '""')) if re.search(r'[,;"\t\r\n]', cell) else cell
+
+
+def csv_column(cells: pa.Array, terminal: bool = False) -> pa.Array:
+    if not terminal and not pc.any(pc.match_substring_regex(cells, NOT_PLAIN)).as_py():
+        return cells
+    encoded = cells.dictionary_encode()
+    written = [csv_cell(cell, terminal) for cell in encoded.dictionary.to_pylist()]
+    return pa.array(written, pa.string()).take(encoded.indices)
+
+
+def csv_lines(columns: list[pa.Array]) -> bytes:
+    *others, last = columns
+    return content(
+        pc.binary_join_element_wise(*others, pc.binary_join_element_wise(last, "", "\n"), ",")
+    )
+
+
+def csv_header(names: Iterable[str], terminal: bool = False) -> bytes:
+    return (",".join(csv_cell(name, terminal) for name in names) + "\n").encode()
+
+
+@dataclass
+class PredictionsCsv:
+    """The rows as typed, with the two columns added. A piece at a time, so memory stays flat."""
+
+    classifier: Classifier
+    pieces: Iterable[Table]
+    terminal: bool
+    notes: list[str] = field(default_factory=list)  # whole once all the bytes have been taken
+
+    def __iter__(self) -> Iterator[bytes]:
+        surprises: list[Surprise] = []
+        for i, (table, lines, found) in enumerate(in_order(self.predict, self.pieces)):
+            if i == 0:
+                yield csv_header([*map(make_way, table.names), *ADDED], self.terminal)
+            yield lines
+            surprises = added_up(surprises + found)
+            self.notes = [*table.notes, *map(str, surprises)]
+
+    def predict(self, table: Table) -> tuple[Table, bytes, list[Surprise]]:
+        p, surprises = self.classifier.apply(table)
+        features = self.classifier.encoder.features
+        numbers = {table.only_match(f.name) for f in features if isinstance(f, Number)}
+        columns = []
+        for name in table.names:
+            cells = table.text(name)
+            is_plain = name in numbers and not (self.terminal or holds(cells, ",\t\n"))
+            columns.append(cells if is_plain else csv_column(cells, self.terminal))
+        classes = pa.array(
+            [csv_cell(name, self.terminal) for name in self.classifier.label.classes]
+        )
+        predictions = classes.take((p > self.classifier.threshold).astype(int))
+        return table, csv_lines([*columns, pa.array(p).cast(pa.string()), predictions]), surprises

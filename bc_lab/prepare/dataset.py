@@ -1,27 +1,59 @@
-"""Choose a table's label and features, and split its rows."""
+"""From a table to its label, its features, and the training and test rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from bc_core.checks import InputError, Range
+from bc_core.errors import InputError
+from bc_core.threads import in_order
+from bc_lab.limits import TEST_FRACTIONS
 from bc_lab.model.features import Feature, read_values
-from bc_lab.prepare.columns import Label, Numbers, choose_label, merged_spellings, read_feature
-from bc_lab.read.cells import Categories
-from bc_lab.read.reader import as_table
-from bc_lab.read.table import Table, counted, listing, unique_names
+from bc_lab.model.label import Label
+from bc_lab.prepare import notes
+from bc_lab.prepare.columns import Column, LeftOut, read_column
+from bc_lab.prepare.encoding import learn_category, learn_number
+from bc_lab.prepare.groups import find_groups
+from bc_lab.prepare.identifiers import find_subjects
+from bc_lab.prepare.inputs import Names, find_all, find_references, read_test_table, with_labels
+from bc_lab.prepare.label import choose_label, labelled_rows
+from bc_lab.prepare.split import held_out_rows
+from bc_lab.read.categories import Categories, read_categories
+from bc_lab.read.reader import Expected, Reading
+from bc_lab.read.table import Table, listing
 
-TEST_FRACTIONS = Range(float, 0, 0.95)
-Names = Sequence[str | int] | str
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user says about the table. Whatever is None or empty is worked out."""
+
+    label: str | int | None = None
+    positive: Any = None
+    features: Names = ()
+    ignore: Names = ()
+    categorical: Names = ()
+    reference: Mapping[str | int, Any] | Sequence[str] | str | None = None
+    group: str | int | None = None
+    test: Any = None
+    test_fraction: float = 0.25
+
+    def __post_init__(self) -> None:
+        TEST_FRACTIONS.check("test_fraction", self.test_fraction)
 
 
 class Rows(NamedTuple):
     values: np.ndarray  # (rows, features), in the table's units
     y: np.ndarray
+    groups: np.ndarray  # rows with the same number are not independent
     places: pd.Index  # line numbers, or the DataFrame's index
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        """By position. Each feature's values stay side by side in memory."""
+        return Rows(
+            self.values.T.take(rows, axis=1).T, self.y[rows], self.groups[rows], self.places[rows]
+        )
 
 
 @dataclass(frozen=True)
@@ -30,167 +62,169 @@ class Dataset:
     label: Label
     features: list[Feature]
     parts: dict[str, Rows]  # "train", and "test" unless everything is trained on
+    everything: tuple[list[Feature], Rows]  # all labelled rows, with features learned on them all
     test_fraction: float | None  # None with a separate test table
     dropped: int
-    with_gaps: list[str]  # numeric features that needed filling
     ignored: dict[str, str]
     notes: list[str]
 
 
-def shuffled_classes(y: np.ndarray, seed: int) -> list[np.ndarray]:
-    rng = np.random.default_rng([seed, 2])
-    return [rng.permutation(np.flatnonzero(y == label)) for label in (0, 1)]
-
-
-def stratified_split(y: np.ndarray, fraction: float, seed: int) -> np.ndarray:
-    """Which rows are held out. A class of two or more lands on both sides."""
-    held_out = np.zeros(len(y), bool)
-    for rows in shuffled_classes(y, seed) if fraction else []:
-        held_out[rows[: min(max(1, round(fraction * len(rows))), len(rows) - 1)]] = True
-    return held_out
-
-
-def with_labels(data: Any, y: Any) -> Table:
-    """The table, with `y` as its last column if the labels come separately."""
-    table = as_table(data)
-    if y is None:
-        return table
-    if np.shape(y) not in ((len(table.frame),), (len(table.frame), 1)):
-        raise InputError(f"{len(table.frame):,} rows need as many labels, not shape {np.shape(y)}")
-    if (
-        isinstance(y, pd.Series)
-        and isinstance(data, pd.DataFrame)
-        and not y.index.equals(data.index)
-    ):
-        raise InputError("the labels' index differs from the table's. Align them, or pass y.values")
-    frame = table.frame.copy(deep=False)
-    frame[unique_names([*table.names, getattr(y, "name", None) or "label"])[-1]] = np.ravel(y)
-    return replace(table, frame=frame)
-
-
-def aligned(table: Table, columns: list[str], label: str) -> Table:
-    """Where neither table had a header, name this one's columns like the training table's."""
-    if table.named or not all(name == label or name.startswith("column_") for name in columns):
-        return table
-    for names in (columns, [name for name in columns if name != label]):
-        if len(names) == len(table.names):
-            return replace(table, frame=table.frame.set_axis(names, axis=1))
-    raise InputError(
-        f"{table.source} has no header, so it needs the {len(columns)} columns of training, "
-        f"with or without the label. It has {len(table.names)}"
-    )
-
-
-def find_all(table: Table, names: Names) -> list[str]:
-    if isinstance(names, str):  # a name may itself hold a comma
-        names = [names] if table.matches(names) else [name for name in names.split(",") if name]
-    return [table.find(name) for name in names]
-
-
 def prepare(
-    data: Any,
-    y: Any = None,
-    *,
-    label: str | int | None = None,
-    positive: Any = None,
-    features: Names = (),
-    ignore: Names = (),
-    categorical: Names = (),
-    test: Any = None,
-    test_fraction: float = 0.25,
-    scale: bool = True,
-    seed: int = 0,
+    data: Any, y: Any, reading: Reading, choices: Choices, scale: bool, seed: int
 ) -> Dataset:
-    TEST_FRACTIONS.check("test_fraction", test_fraction)
-    whole = with_labels(data, y)
-    wanted, unwanted, forced = (find_all(whole, names) for names in (features, ignore, categorical))
-    target = choose_label(whole, label if y is None else len(whole.names), positive)
-    if target.name in wanted + unwanted:
-        raise InputError(f"{target.name!r} is the label. Leave it out, or choose another --label")
-    notes = list(whole.notes)
-    table, labels = labelled_rows(whole, target, notes)
+    whole = with_labels(data, y, reading)
+    named = choices.label if y is None else whole.names[-1]
+    label, other_labels = choose_label(whole, named, choices.positive)
+    table, classes, label_notes = labelled_rows(whole, label)
+    references = find_references(table, choices.reference)
+    columns, ignored = choose_columns(table, label, choices, list(references))
 
-    columns, ignored = {}, {}
-    for name in table.names:
-        if name == target.name:
-            continue
-        if name in unwanted or (wanted and name not in wanted):
-            ignored[name] = "named in --ignore" if name in unwanted else "not in --features"
-        elif isinstance(
-            column := read_feature(table, name, name in wanted + forced, name in forced), str
-        ):
-            ignored[name] = column
-        else:
-            columns[name] = column
-    if not columns:
-        reasons = listing(f"{name}: {reason}" for name, reason in ignored.items())
+    raw = [c.codes if isinstance(c, Categories) else c.values for c in columns.values()]
+    groups, group_notes = group_rows(table, raw, classes, choices.group, list(ignored))
+    fraction = choices.test_fraction if choices.test is None else None
+    held_out = split(table, label, classes, groups, fraction or 0, seed)
+
+    features, values, feature_notes = learn_features(table, columns, ~held_out, references, scale)
+    rows = Rows(values, classes, groups, table.frame.index)
+    sides = {"train": ~held_out, "test": held_out}
+    parts = {part: rows.take(np.flatnonzero(side)) for part, side in sides.items() if side.any()}
+    dataset = Dataset(
+        replace(whole, frame=pd.DataFrame(columns=whole.names)),
+        label,
+        features,
+        parts,
+        relearned(columns, features, rows),
+        fraction,
+        len(whole.frame) - len(classes),
+        ignored,
+        [
+            *notes.on_reading(whole),
+            *label_notes,
+            *notes.on_label(label, classes, other_labels),
+            *notes.on_columns(features, ignored),
+            *notes.on_references(features),
+            *feature_notes,
+            *group_notes,
+        ],
+    )
+    return dataset if choices.test is None else with_test_table(dataset, choices, reading)
+
+
+def choose_columns(
+    table: Table, label: Label, choices: Choices, with_reference: list[str]
+) -> tuple[dict[str, Column], dict[str, str]]:
+    wanted, unwanted = find_all(table, choices.features), find_all(table, choices.ignore)
+    forced = find_all(table, choices.categorical) + with_reference
+    grouping = [] if is_ungrouped(table, choices.group) else find_all(table, choices.group)
+    if label.name in wanted + unwanted + grouping:
+        raise InputError(f"{label.name!r} is the label. Leave it out, or choose another --label")
+
+    def read(name: str) -> Column | LeftOut:
+        if name in unwanted:
+            return LeftOut("named in --ignore")
+        if name in grouping and name not in wanted + forced:
+            return LeftOut("named in --group")
+        if wanted and name not in wanted:
+            return LeftOut("not in --features")
+        return read_column(table, name, name in wanted or name in forced, name in forced)
+
+    names = [name for name in table.names if name != label.name]
+    found = dict(zip(names, in_order(read, names), strict=True))
+    left_out = {name: each.reason for name, each in found.items() if isinstance(each, LeftOut)}
+    if len(left_out) == len(found):
+        reasons = listing(f"{name}: {reason}" for name, reason in left_out.items())
         raise InputError(
             f"{table.source} leaves no feature ({reasons or 'it has one column'}). "
             "Name some with --features"
         )
-
-    held_out = stratified_split(labels, test_fraction if test is None else 0, seed)
-    if test is None and test_fraction and len(set(labels[held_out])) < 2:
-        raise InputError(
-            f"{table.source}: class {target.classes[np.bincount(labels).argmin()]!r} has one row, "
-            "too few to split. Add rows, or give --test-fraction 0"
-        )
-    learned = [Feature.learn(name, column, ~held_out, scale) for name, column in columns.items()]
-    notes += describe(target, labels, learned, ignored)
-    for name, column in columns.items():
-        if isinstance(column, Categories):
-            notes += merged_spellings(name, column)
-    values = np.array([feature.values(columns[feature.name], notes) for feature in learned]).T
-    parts = {
-        part: Rows(np.compress(rows, values.T, axis=1).T, labels[rows], table.frame.index[rows])
-        for part, rows in (("train", ~held_out), ("test", held_out))
-        if rows.any()
-    }
-    dropped = len(whole.frame) - len(labels)
-
-    if test is not None:
-        other = with_labels(*test) if isinstance(test, tuple) else as_table(test)
-        if isinstance(test, tuple):
-            other = replace(other, frame=other.frame.rename(columns={other.names[-1]: target.name}))
-        found = list(other.notes)
-        table, labels = labelled_rows(aligned(other, whole.names, target.name), target, found)
-        parts["test"] = Rows(read_values(learned, table, found), labels, table.frame.index)
-        dropped += len(other.frame) - len(labels)
-        notes += [f"Test table: {note}" for note in found]
-    heading = Table(pd.DataFrame(columns=whole.names), whole.source)
-    gaps = [n for n, c in columns.items() if isinstance(c, Numbers) and np.isnan(c.values).any()]
-    fraction = test_fraction if test is None else None
-    return Dataset(heading, target, learned, parts, fraction, dropped, gaps, ignored, notes)
+    return {name: each for name, each in found.items() if not isinstance(each, LeftOut)}, left_out
 
 
-def labelled_rows(table: Table, label: Label, notes: list[str]) -> tuple[Table, np.ndarray]:
-    y = label.read(table, notes)
-    if (y < 0).all():
-        raise InputError(f"{table.source}: no row has a label in column {label.name!r}")
-    if (y < 0).any():
-        notes.append(f"Dropped {counted(int((y < 0).sum()), 'row')} without a label.")
-    return table.take(y >= 0), y[y >= 0]
+def is_ungrouped(table: Table, group: str | int | None) -> bool:
+    return group == "none" and not table.matches("none")
 
 
-def describe(
-    label: Label, y: np.ndarray, features: list[Feature], ignored: dict[str, str]
-) -> list[str]:
-    zeros, ones = (
-        f"{name} ({counted(int(n), 'row')})"
-        for name, n in zip(label.classes, np.bincount(y), strict=True)
-    )
-    notes = [f"Label: {label.name}. Class 1 is {ones}, class 0 is {zeros}."]
-    notes.append(
-        f"Using {counted(len(features), 'feature')}: {listing((f.name for f in features), 40)}."
-    )
-    for reason in dict.fromkeys(ignored.values()):
-        names = (name for name in ignored if ignored[name] == reason)
-        notes.append(f"Left out {listing(names, 40)}: {reason}.")
-    for feature in features:
-        if feature.levels:
-            notes.append(
-                f"{feature.name}: {len(feature.levels)} categories, reference {feature.levels[0]}."
+def group_rows(
+    table: Table,
+    columns: list[np.ndarray],
+    y: np.ndarray,
+    group: str | int | None,
+    unused: list[str],
+) -> tuple[np.ndarray, list[str]]:
+    if is_ungrouped(table, group):
+        return np.arange(len(table.frame)), []
+    if group is None:
+        return find_groups(columns, y, find_subjects(table, unused))
+    name = table.find(group)
+    return find_groups(columns, y, (name, read_categories(table.frame[name])))
+
+
+def split(
+    table: Table, label: Label, y: np.ndarray, groups: np.ndarray, fraction: float, seed: int
+) -> np.ndarray:
+    held_out = held_out_rows(y, groups, fraction, seed)
+    for k, name in enumerate(label.classes):
+        if fraction and len(np.unique(held_out[y == k])) < 2:
+            few = "one row" if np.sum(y == k) == 1 else "too few groups of rows"
+            raise InputError(
+                f"{table.source}: class {name!r} has {few}, so it cannot be split. "
+                "Add rows, or give --test-fraction 0"
             )
-        elif feature.unit:
-            notes.append(f"{feature.name}: read as numbers in {feature.unit}.")
-    return notes
+    return held_out
+
+
+def learn_features(
+    table: Table,
+    columns: dict[str, Column],
+    rows: np.ndarray,
+    references: dict[str, str],
+    scale: bool,
+) -> tuple[list[Feature], np.ndarray, list[str]]:
+    """The features as these rows show them, every row's values, and notes."""
+
+    def learn(name: str) -> tuple[Feature, np.ndarray, list[str]]:
+        column = columns[name]
+        if not isinstance(column, Categories):
+            number = learn_number(name, column, rows, scale)
+            return number, column.values, notes.on_number(number, column.values, rows)
+        typed = table.frame[name].dtype.kind in "iuf"
+        category = learn_category(name, column, rows, typed, references.get(name))
+        values, surprises = category.place(column)
+        return category, values, notes.on_category(category, column, surprises)
+
+    features, values, found = zip(*in_order(learn, columns), strict=True)
+    return list(features), np.array(values).T, [note for each in found for note in each]
+
+
+def relearned(
+    columns: dict[str, Column], features: list[Feature], rows: Rows
+) -> tuple[list[Feature], Rows]:
+    """With the categories that only test rows have. This is for description, never for a model."""
+    features = list(features)
+    for j, (name, column) in enumerate(columns.items()):
+        if isinstance(column, Categories) and np.isnan(rows.values[:, j]).any():
+            everywhere = np.ones(len(rows.y), bool)
+            features[j] = full = learn_category(
+                name, column, everywhere, False, features[j].show(0)
+            )
+            rows.values[:, j], _ = full.place(column)
+    return features, rows
+
+
+def with_test_table(data: Dataset, choices: Choices, reading: Reading) -> Dataset:
+    needed = [data.label.name, *(feature.name for feature in data.features)]
+    whole = read_test_table(
+        choices.test, reading, Expected(data.heading.names, data.label.name, needed)
+    )
+    table, y, label_notes = labelled_rows(whole, data.label)
+    values, surprises = read_values(data.features, table)
+    unused = [name for name in data.ignored if name in table.names]
+    group = choices.group if choices.group in (*table.names, "none") else None
+    groups, _ = group_rows(table, list(values.T), y, group, unused)
+    found = [*notes.on_reading(whole), *label_notes, *map(str, surprises)]
+    return replace(
+        data,
+        parts=data.parts | {"test": Rows(values, y, groups, table.frame.index)},
+        dropped=data.dropped + len(whole.frame) - len(y),
+        notes=data.notes + [f"Test table: {note}" for note in found],
+    )

@@ -1,66 +1,43 @@
-"""What a cell means: a number, a category or nothing."""
+"""What one cell means: a number, a category or nothing. No other cell has a say."""
 
 import re
 import unicodedata
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
 SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 NO_ANSWER = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", *SPREADSHEET_ERRORS}
 # Among numbers these stand for a missing value. Among words they are categories.
 NO_NUMBER = {*NO_ANSWER, "-", "--", ".", "none", "missing", "unknown"}
+TRUTHS = {"true": "1", "yes": "1", "1": "1", "false": "0", "no": "0", "0": "0"}
 
 QUANTITY = re.compile(
     r"(?P<before>[-+(]?)(?P<currency>[$€£¥₹]?) ?(?P<minus>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>e[-+]?\d+)?(?P<after>[-)]?)"
-    r" ?(?P<unit>[%$€£¥₹]|°[cf]?|[^\W\d_]{1,10}(?:/\w+)?)?"
+    r" ?(?P<unit>[%$€£¥₹]|°[cf]?|[^\W\d_]{1,10}(?:/\w+)?)?",
+    re.IGNORECASE,
 )
 DIGITS = {  # for each decimal mark; thousands come in threes
     ".": re.compile(r"([1-9]\d{0,2}([,' ]\d{3})+|\d*)(\.\d*)?"),
     ",": re.compile(r"([1-9]\d{0,2}([.' ]\d{3})+|\d*)(,\d*)?"),
 }
-DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ t].*)?|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}")
+TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 LOOKALIKES = str.maketrans({"−": "-", "–": "-", "—": "-", "’": "'", "\0": "", "\u200b": ""})
+SINGLE_QUOTED = r"^'(.*)'$"
+GUARD = re.compile(r"(^|[;\s])'(?= *[-=+@])")  # the apostrophe that keeps a formula from running
 
 
-def tidy(cell: Any) -> str:
-    """The cell without differences of case, spacing and Unicode form."""
+def spelling(cell: Any) -> str:
+    """The cell without differences of spacing, quoting and Unicode form."""
     text = str(cell)
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFKC", text).translate(LOOKALIKES)
-    return " ".join(text.casefold().split())
+    if "'" in text:
+        text = GUARD.sub(r"\1", re.sub(SINGLE_QUOTED, r"\1", text.strip()))
+    return " ".join(text.split())
 
 
-class Quantity(NamedTuple):
-    value: float
-    unit: str
-
-
-def quantity(cell: Any, decimal: str) -> Quantity | None:
-    """Read 12, 1,234.5, (3), $5 or 7 kg. None if the cell is no such thing."""
-    if isinstance(cell, int | float | np.number | np.bool_):
-        return Quantity(float(cell), "")
-    match = QUANTITY.fullmatch(tidy(cell))
-    if not match or not DIGITS[decimal].fullmatch(match["digits"]):
-        return None
-    sign = match["before"] + match["minus"] + match["after"]
-    if sign not in ("", "+", "-", "()"):
-        return None
-    digits = re.sub(rf"[^\d{decimal}]", "", match["digits"]).replace(",", ".")
-    value = float(digits + (match["exponent"] or ""))
-    unit = match["currency"] + (match["unit"] or "")
-    return Quantity(value if sign in ("", "+") else -value, unit)
-
-
-def decimal_marks(cell: str) -> str:
-    """The marks under which the cell is a number: "" for text, ".," for 12 and for 1,234."""
-    return "".join(mark for mark in DIGITS if quantity(cell, mark))
-
-
-def is_number(cell: str) -> bool:
-    return any((found := quantity(cell, mark)) and not found.unit for mark in DIGITS)
+def tidy(cell: Any) -> str:
+    return spelling(cell).casefold()
 
 
 def category_key(cell: Any) -> str:
@@ -71,28 +48,51 @@ def category_key(cell: Any) -> str:
     return text.removesuffix(".") or text
 
 
-class Categories(NamedTuple):
-    codes: np.ndarray  # for each row a position in `names`, or -1 if the cell is empty
-    names: list[str]  # the commonest spelling of each, in the order of their keys
-    respelled: int  # how many cells were spelled another way
+def unit_key(unit: str) -> str:
+    """kg and KG are one unit, but the prefixes of mW and MW are a billion apart."""
+    return unit[0] + unit[1:].casefold() if len(unit) > 1 and unit[0] == "M" else unit.casefold()
+
+
+class Quantity(NamedTuple):
+    readings: dict[str, float]  # its value under each decimal mark that fits
+    digits: str
+    unit: str
 
     @property
-    def counts(self) -> np.ndarray:
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
+    def ambiguous(self) -> bool:
+        """As 1,234 and 1.234 are."""
+        return len(set(self.readings.values())) == 2
+
+    def value(self, decimal: str = ".") -> float:
+        """The decimal mark matters only where the cell itself leaves it open."""
+        return self.readings[decimal if decimal in self.readings else next(iter(self.readings))]
 
 
-def categories(column: pd.Series) -> Categories:
-    codes, cells = pd.factorize(column)
-    spellings = [str(cell).strip() for cell in cells]
-    if column.dtype.kind == "f":
-        spellings = [text.removesuffix(".0") for text in spellings]
-    keys = [category_key(text) for text in spellings]
-    counts = np.bincount(codes[codes >= 0], minlength=len(keys))
-    commonest = {keys[i]: spellings[i] for i in np.argsort(-counts, kind="stable")[::-1] if keys[i]}
-    position = {key: i for i, key in enumerate(sorted(commonest))}
-    others = [text != commonest.get(key, text) for key, text in zip(keys, spellings, strict=True)]
-    return Categories(
-        np.array([*(position.get(key, -1) for key in keys), -1])[codes],
-        [commonest[key] for key in position],
-        int(counts @ others),
-    )
+def quantity(cell: Any) -> Quantity | None:
+    """Read 12, 1,234.5, (3), $5 or 7 kg. None if the cell is no such thing."""
+    if not (match := QUANTITY.fullmatch(spelling(cell))):
+        return None
+    signs = {"": 1, "+": 1, "-": -1, "()": -1}
+    sign, digits = signs.get(match["before"] + match["minus"] + match["after"]), match["digits"]
+    readings = {
+        mark: sign * float(digits.translate(TO_PYTHON[mark]) + (match["exponent"] or ""))
+        for mark, pattern in DIGITS.items()
+        if sign and pattern.fullmatch(digits)
+    }
+    unit = match["currency"] + (match["unit"] or "")
+    return Quantity(readings, digits, unit) if readings else None
+
+
+def number(cell: Any) -> float | None:
+    """The cell's value, if it is a number without a unit."""
+    found = quantity(cell)
+    return found.value() if found and not found.unit else None
+
+
+def is_number(cell: Any) -> bool:
+    return number(cell) is not None
+
+
+def marks_shown(quantities: list[Quantity | None]) -> set[str]:
+    """The decimal marks that some of these numbers cannot do without."""
+    return {mark for q in quantities if q and len(q.readings) == 1 for mark in q.readings}

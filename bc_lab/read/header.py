@@ -1,13 +1,21 @@
 """Tell a file's header from the titles above it and the data below it."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from bc_core.checks import InputError
-from bc_lab.read.cells import NO_NUMBER, category_key, decimal_marks, is_number, quantity, tidy
-from bc_lab.read.layout import Row, usual_width
-from bc_lab.read.table import counted
+from bc_core.errors import InputError
+from bc_lab.read.cells import NO_NUMBER, category_key, is_number, number, quantity, tidy
+from bc_lab.read.delimited import Row, usual_width
+from bc_lab.read.table import counted, name_key
+
+UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[%°$€£¥‰].*|[\w ]+/[\w ^]+|(in )?("
+    r"[kcdmμun]?(m|g|l|s|w|v|a|n|j|pa|hz|mol|b)\^?\d?|deg ?[cf]?|[yhtkcf]|min|sec|hr|yr"
+    r"|(second|minute|hour|day|week|month|year|degree|unit|point|count|score)s?"
+    r"|in|inch(es)?|ft|lbs?|oz|ppm|bpm|rpm|mmhg|bar|psi|kcal|kwh|mph|eur|usd|gbp)"
+)
 
 
 class Votes(NamedTuple):
@@ -17,15 +25,15 @@ class Votes(NamedTuple):
 
 def counts_up(cells: list[str]) -> bool:
     """Whether the numbers run 0, 1, 2 or 2019, 2020, as column names do."""
-    values = [found.value for cell in cells if (found := quantity(cell, "."))]
+    values = [value for cell in cells if (value := number(cell)) is not None]
     steps = {b - a for a, b in pairwise(values)}
     return steps == {1} and (values[0] in (0, 1) or values[0] > 1900)
 
 
-def is_numeric(column: tuple[str, ...]) -> bool:
-    """Judged by its lower half, which is clear of titles."""
-    cells = [cell for cell in column[len(column) // 2 :] if tidy(cell) not in NO_NUMBER]
-    return 2 * sum(bool(decimal_marks(cell)) for cell in cells) > len(cells)
+def units_below(column: tuple[str, ...]) -> set[str]:
+    """The units of a column of numbers, or none. Judged by its lower half, clear of titles."""
+    found = [quantity(cell) for cell in column[len(column) // 2 :] if tidy(cell) not in NO_NUMBER]
+    return {q.unit for q in found if q} if 2 * found.count(None) < len(found) else set()
 
 
 def count_votes(rows: list[Row]) -> dict[int, Votes]:
@@ -37,16 +45,20 @@ def count_votes(rows: list[Row]) -> dict[int, Votes]:
     header, data = Counter[int](), Counter[int]()
     numbered = counts_up(rows[0].cells)
     for column in zip(*(row.cells for row in rows), strict=True):
-        numeric, seen = is_numeric(column), Counter(map(category_key, column))
+        units, seen = units_below(column), Counter(map(category_key, column))
         recurring = len(rows) > 3 and len(seen) <= len(rows) / 3 + 1
         for (line, _), cell in zip(rows, column, strict=True):
             recurs, first = seen[category_key(cell)] > 1, numbered and line == rows[0].line
             if tidy(cell) in NO_NUMBER or cell.startswith(("(", "[")):  # a gap or a unit
                 continue
-            if not numeric:
+            if not units:
                 header[line] += recurring and not recurs
                 data[line] += recurs
-            elif not decimal_marks(cell) or (first and not all(map(str.isdigit, column))):
+            elif (
+                not (found := quantity(cell))
+                or (found.unit and units == {""})
+                or (first and not all(map(str.isdigit, column)))
+            ):  # such as 6h
                 header[line] += 1
             elif first and len(seen) == 3 and not recurs:  # a third value above a label
                 header[line] += len(rows[0].cells)
@@ -55,38 +67,80 @@ def count_votes(rows: list[Row]) -> dict[int, Votes]:
     return {line: Votes(header[line], data[line]) for line, _ in rows}
 
 
-def find_header(head: list[Row], expected: bool | None) -> tuple[Row | None, int]:
-    """The header, if there is one, and the line on which the data start."""
+def explains(row: Row, header: Row, votes: Votes) -> bool:
+    """Whether a row below the header holds its units or descriptions, and so no data."""
+    cells = [tidy(cell) for cell in row.cells if tidy(cell) not in NO_NUMBER]
+    if votes.data or not cells:
+        return False
+    if all(cell.startswith('{"importid"') for cell in cells):  # as Qualtrics writes
+        return True
+    units = sum(bool(UNIT.fullmatch(cell)) for cell in cells)
+    if 2 * units > len(cells) and (votes.header or cells[0].startswith(("(", "["))):
+        return True
+    more_words = len(" ".join(cells).split()) - len(" ".join(header.cells).split())
+    return 2 * votes.header >= len(row.cells) and more_words >= len(row.cells)
+
+
+def find_header(head: list[Row], expected: bool | None, names: set[str]) -> tuple[Row | None, int]:
+    """The header, if there is one, and the line on which the data start.
+
+    `names` are the columns that a model will look for. A row with all of them is the header.
+    """
     width = usual_width(head)
     full = [row for row in head if len(row.cells) == width]
     votes = count_votes(full)
-    lead = {line: header - data for line, (header, data) in votes.items()}
-    dense = [row for row in full if 2 * len(row.filled) > width]  # a title fills few cells
-    first_data = next((row for row in dense if lead[row.line] < 0), None)
-    above = [row for row in head if not first_data or row.line < first_data.line]
-    candidates = [row for row in above if row in dense]
+    keys = set(map(name_key, names))
+    named = (row for row in head if keys and keys <= set(map(name_key, row.cells)))
+    header = (
+        None if expected is False else next(named, None) or likely_header(head, votes, expected)
+    )
+    if not header:
+        # A title fills few cells. A row of values may too, but it looks like values.
+        mostly_data = {line for line, (names, values) in votes.items() if values > names}
+        starts = (r for r in full if is_dense(r) or r.line in mostly_data or is_number(r.cells[0]))
+        first = next(starts, full[0])
+        if not expected:
+            return None, first.line
+        header = first
+    below = [row for row in head if row.line > header.line]
+    last = header
+    for row in below[:3]:
+        if row.line not in votes or not explains(row, header, votes[row.line]):
+            break
+        last = row
+    return header, last.line + 1 + "".join(last.cells).count("\n")
 
-    if expected is not False and candidates:
-        numeric = any(map(is_numeric, zip(*(row.cells for row in full), strict=True)))
-        # Among words alone, a later row could just as well be data.
-        chosen = max(candidates[::-1], key=lambda row: lead[row.line]) if numeric else candidates[0]
+
+def is_dense(row: Row) -> bool:
+    return 2 * len(row.filled) > len(row.cells)
+
+
+def likely_header(head: list[Row], votes: dict[int, Votes], expected: bool | None) -> Row | None:
+    full = [row for row in head if row.line in votes]
+    lead = {line: header - data for line, (header, data) in votes.items()}
+    dense = list(filter(is_dense, full))
+    first_data = next((row.line for row in dense if lead[row.line] < 0), head[-1].line + 1)
+    candidates: list[Row] = []
+    for row in dense:
+        explaining = candidates and explains(row, candidates[-1], votes[row.line])
+        if row.line < first_data and not explaining:
+            candidates.append(row)
+
+    if candidates:
+        chosen = candidates[0]  # among words alone, a later row could just as well be data
+        if any(map(units_below, zip(*(row.cells for row in full), strict=True))):
+            chosen = max(reversed(candidates), key=lambda row: lead[row.line])
         if expected is None and votes[chosen.line].header and not lead[chosen.line]:
             raise InputError(
                 f"line {chosen.line} could be a header or data. Give --header yes or --header no"
             )
-        for row in [row for row in above if row.line > chosen.line][:1]:
-            if numeric and row in full and not votes[row.line].data:
-                return chosen, row.line + 1  # past a row of units
-        return chosen, chosen.line + 1
+        return chosen
 
-    if expected is not False:  # a header of another width, which column_names() looks into
-        for row in reversed(above):
-            comment = row.cells[0].startswith("#") and not is_savetxt_header(row, width)
-            if len(row.filled) > 1 and row not in full and not comment:
-                return row, row.line + 1
-    values = [row for row in full if row in dense or lead[row.line] < 0 or is_number(row.cells[0])]
-    first = (values or full)[0]
-    return (first, first.line + 1) if expected else (None, first.line)
+    for row in reversed(head):  # a header of another width, which column_names() looks into
+        comment = row.cells[0].startswith("#") and not is_savetxt_header(row, len(full[0].cells))
+        if row.line < first_data and row.line not in votes and len(row.filled) > 1 and not comment:
+            return row
+    return None
 
 
 def is_savetxt_header(row: Row, width: int) -> bool:

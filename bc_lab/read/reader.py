@@ -1,42 +1,102 @@
 """File, DataFrame or array → Table."""
 
 import io
-import warnings
+import re
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import compress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, NamedTuple
 
-import charset_normalizer
-import numpy as np
 import pandas as pd
 
-from bc_core.checks import InputError
-from bc_lab.read import layout
-from bc_lab.read.cells import NO_NUMBER, is_number, tidy
+from bc_core.errors import InputError
+from bc_lab.read import delimited, formats, source
+from bc_lab.read.body import Body
+from bc_lab.read.cells import marks_shown, quantity
+from bc_lab.read.delimited import Dialect, Row
 from bc_lab.read.header import column_names, find_header
-from bc_lab.read.table import Table, counted, listing, unique_names
-
-MOST_BYTES = 2_000_000_000
-MOST_ROWS = 10_000_000
-MOST_COLUMNS = 5_000
-# What Excel writes. Guessing among more encodings, or by the look of the text, garbles these.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+from bc_lab.read.shapes import SHAPES, shape
+from bc_lab.read.table import Marks, Table, check_size, counted, unique_names
 
 
-def check_size(rows: int, columns: int) -> None:
-    if rows > MOST_ROWS:
-        raise InputError(f"over {MOST_ROWS:,} rows is past the limit. Take a sample")
-    if columns > MOST_COLUMNS:
-        raise InputError(f"{columns:,} columns is past the limit of {MOST_COLUMNS:,}. Keep fewer")
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file. Whatever is None is worked out from it."""
+
+    header: bool | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | int | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}")
+        if self.header not in (None, True, False):
+            raise InputError(f"header must be True or False, not {self.header!r}")
 
 
-def as_table(data: Any) -> Table:
-    if isinstance(data, Table):
-        return data
+class Expected(NamedTuple):
+    """What is known of a table that is to match the one that a model was trained on."""
+
+    columns: list[str]  # all of the training table's
+    label: str
+    needed: list[str]
+
+    @property
+    def nameless(self) -> bool:
+        return all(name == self.label or re.fullmatch(r"column_\d+", name) for name in self.columns)
+
+    def align(self, table: Table) -> Table:
+        """Where neither table had a header, name this one's columns like the training table's."""
+        if table.named or not self.nameless:
+            return table
+        for names in (self.columns, [name for name in self.columns if name != self.label]):
+            if len(names) == len(table.names):
+                return replace(table, frame=table.frame.set_axis(names, axis=1))
+        raise InputError(
+            f"{table.source} has no header, so it needs the {len(self.columns)} columns of "
+            f"training, with or without the label. It has {len(table.names)}"
+        )
+
+
+def read_table(
+    path: str | Path,
+    *,
+    header: bool | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+) -> Table:
+    """Read text, a workbook, Parquet or Stata. Whatever is None is worked out from the file."""
+    return whole(read_pieces(path, Reading(header, decimal, encoding, sheet), None))
+
+
+def is_shape(data: Any) -> bool:
+    return isinstance(data, str) and data in SHAPES and not Path(data).is_file()
+
+
+def as_table(data: Any, reading: Reading | None = None, expected: Expected | None = None) -> Table:
+    return whole(as_pieces(data, reading or Reading(), expected))
+
+
+def as_pieces(data: Any, reading: Reading, expected: Expected | None) -> Iterator[Table]:
+    """The table's rows, a piece at a time. The last piece has the notes on reading them all."""
+    if is_shape(data):
+        data = shape(data)
     if isinstance(data, str | Path):
-        return read_table(data)
+        pieces = read_pieces(data, reading, expected)
+    else:
+        pieces = iter([data if isinstance(data, Table) else from_frame(data, reading)])
+    return map(expected.align, pieces) if expected else pieces
+
+
+def whole(pieces: Iterator[Table]) -> Table:
+    tables = list(pieces)
+    frames = [table.frame for table in tables]
+    return replace(tables[-1], frame=pd.concat(frames)) if frames[1:] else tables[0]
+
+
+def from_frame(data: Any, reading: Reading) -> Table:
     try:
         frame = pd.DataFrame(data).infer_objects()
     except (TypeError, ValueError) as error:
@@ -46,118 +106,121 @@ def as_table(data: Any) -> Table:
         raise InputError("the table is empty")
     named = list(frame.columns) != list(range(frame.shape[1]))
     names = unique_names(frame.columns if named else [""] * frame.shape[1])
-    return Table(frame.set_axis(names, axis=1), named=named)
+    own_names = zip(frame.columns, names, strict=True) if isinstance(data, pd.DataFrame) else []
+    numbered = {int(own): name for own, name in own_names if pd.api.types.is_integer(own)}
+    frame = frame.set_axis(names, axis=1)
+    return Table(frame, named=named, marks=Marks(reading.decimal), numbered=numbered)
 
 
-def read_table(
-    path: str | Path,
-    *,
-    header: bool | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-) -> Table:
-    """Read delimited text. Whatever is None is worked out from the file."""
-    if decimal not in (None, ".", ","):
-        raise InputError(f"decimal must be '.' or ',', not {decimal!r}")
+def read_pieces(path: str | Path, reading: Reading, expected: Expected | None) -> Iterator[Table]:
+    name = "standard input" if path == "-" else str(path)
     try:
-        return replace(parse(*decode(Path(path), encoding), header, decimal), source=str(path))
+        with source.open_source(path) as (file, kind):
+            for table in read_file(file, kind, reading, expected):
+                yield replace(table, source=name)
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}. Check the name") from None
+        raise InputError(f"cannot read {name}: {error.strerror or error}. Check the name") from None
+    except UnicodeError as error:
+        raise InputError(
+            f"{name}: not {getattr(error, 'encoding', 'such')} text. "
+            "Save the table as CSV UTF-8, or give --encoding"
+        ) from None
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
 
 
-def decode(path: Path, encoding: str | None) -> tuple[bytes, str, list[str]]:
-    """The file as UTF-8, its separator, and notes for the report."""
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"over {MOST_BYTES // 10**9} GB is past the limit. Take a sample")
-    raw = path.read_bytes()
-    if raw.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise InputError("this is a workbook or an archive. Save the table as CSV")
-    check_size(raw.count(b"\n") - 1, 0)
-    allowed = [encoding] if encoding else ENCODINGS
-    found = charset_normalizer.from_bytes(
-        raw, cp_isolation=allowed, threshold=np.inf, preemptive_behaviour=False
-    )
-    match = max(found, key=lambda match: match.encoding.startswith("utf"), default=None)
-    if match is None:
-        raise InputError(f"not {listing(allowed)} text. Save it as CSV UTF-8, or give --encoding")
-    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
-    notes = []
-    if match.encoding == "cp1252" and not encoding:
-        notes.append("Read as Windows-1252 text. If names look wrong, give --encoding.")
-    return *layout.regularise(text, layout.find_separator(text)), notes
+def read_file(
+    file: IO[bytes], kind: str, reading: Reading, expected: Expected | None
+) -> Iterator[Table]:
+    if reading.sheet is not None and kind != "workbook" and not expected:
+        raise InputError("--sheet is for workbooks, and this is none. Leave it out")
+    if kind == "workbook":
+        name, cells = formats.sheet_as_csv(file, reading.sheet)
+        yield from read_text(io.StringIO(cells), Dialect(), f"sheet {name}", [], reading, expected)
+    elif kind == "text":
+        text = source.as_text(file, reading.encoding)
+        guessed = text.encoding == "Windows-1252" and not reading.encoding
+        notes = (
+            ["Read as Windows-1252 text. For another code page, give --encoding."]
+            if guessed
+            else []
+        )
+        dialect = delimited.find_dialect(check_is_table(rewound(text).read(100_000)))
+        how = f"separated by {delimited.SEPARATORS[dialect.separator]}"
+        yield from read_text(text, dialect, how, notes, reading, expected)
+    else:
+        frame = formats.read_parquet(file) if kind == "Parquet" else formats.read_stata(file)
+        table = from_frame(frame.set_axis(range(1, len(frame) + 1)), reading)
+        yield replace(table, summary=summary(len(frame), table.names, kind))
 
 
-def parse(
-    content: bytes, separator: str, notes: list[str], header: bool | None, decimal: str | None
-) -> Table:
-    head = layout.first_rows(content, separator)
+def rewound(text: IO[str]) -> IO[str]:
+    """At its start, or past the byte order mark that a codec such as utf-8 leaves in."""
+    text.seek(0)
+    if text.read(1) != "\ufeff":
+        text.seek(0)
+    return text
+
+
+def check_is_table(start: str) -> str:
+    if re.match(r"(?i)(%.*\n|\s*\n)*@relation\s", start):
+        raise source.foreign("an ARFF file")
+    if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', start):
+        raise source.foreign("JSON")
+    if re.match(r"(?i)\s*<(\?xml|!doctype|html|table)", start):
+        raise source.foreign("a web page or XML")
+    if len(re.findall(r"[\0-\x08]", start)) > 2 + len(start) / 100:
+        raise InputError("this is a binary file, or needs --encoding. Save the table as CSV UTF-8")
+    return start
+
+
+def read_text(
+    text: IO[str],
+    dialect: Dialect,
+    how: str,
+    notes: list[str],
+    reading: Reading,
+    expected: Expected | None,
+) -> Iterator[Table]:
+    head = delimited.first_rows(delimited.lines_of(rewound(text)), dialect)
     if not head:
         raise InputError("the file is empty")
-    width = layout.usual_width(head)
-    check_size(0, width)
-    heading, start = find_header(head, header)
-    body = [row for row in head if row.line >= start]
-    names = column_names(heading, body, width)
-    decimal = decimal or layout.find_decimal(body)
-    lines, roles = layout.survey(content, separator, start, names)
-    is_data = roles == layout.DATA
-    if not is_data.any():
-        raise InputError("there is a header but no data below it")
+    width = delimited.usual_width(head)
+    check_size(columns=width)
+    needed = set(expected.needed if expected else [])
+    has_header = reading.header
+    if has_header is None and expected and expected.nameless and not needed <= set(head[0].cells):
+        has_header = False
+    header, start = find_header(head, has_header, needed)
+    rows = [row for row in head if row.line >= start]
+    names = column_names(header, rows, width)
+    if header or not expected or width > len(expected.columns):
+        names = without_empty_end(names, rows)
+    marks = find_marks(rows, dialect, reading.decimal)
 
-    # A row may span several lines. pandas' own skiprows reads quotes differently from csv.
-    kept = np.repeat(is_data, np.diff(lines, append=content.count(b"\n") + 2))
-    content = b"".join(compress(io.BytesIO(content), kept))
-    try:
-        frame = read_cells(content, separator, decimal, plain_numbers(body, width))
-    except pd.errors.ParserError:  # the survey has ruled out every other cause
-        raise InputError(f'line {lines[-1]}: a quote (") is never closed. Close it') from None
-    # A separator at the end of each line adds a column without a name or a value.
-    while width > 1 and not names[width - 1].strip() and frame[width - 1].isna().all():
-        width -= 1
-    frame = frame.iloc[:, :width].set_axis(unique_names(names[:width]), axis=1)
-    frame.index = lines[is_data]
-
-    def typed_rows() -> Iterator[list[str]]:
-        for row in layout.rows(content, separator):
-            yield row.cells[:width] + [""] * (width - len(row.cells))
-
-    size = f"{counted(len(frame), 'row')} of {counted(width, 'column')}"
-    marks = layout.SEPARATORS[separator] + ", decimal commas" * (decimal == ",")
-    top = f"header on line {heading.line}" if heading else "no header"
-    notes = [f"Read {size}: separated by {marks}, {top}.", *notes]
-    if text := [n for n in lines[roles == layout.TEXT] if not heading or n != heading.line]:
-        notes.append(f"Skipped the titles, notes or totals on line {listing(text)}.")
-    if empty := int(np.sum(roles[lines >= start] == layout.EMPTY)):
-        notes.append(f"Skipped {counted(empty, 'empty row')}.")
-    return Table(frame, "", bool(heading), decimal, separator, notes, typed_rows)
+    titles = [row.line for row in head if row.line < start and row is not header]
+    body = Body(rewound(text), dialect, names, width, start, note_lines=titles)
+    if (marks.given or marks.shown) == "," and dialect.separator != ",":
+        how += ", decimal commas"
+    how += f", header on line {header.line}" if header else ", no header"
+    for frame in body.frames():
+        so_far = summary(body.rows, names, how), notes + body.notes()
+        yield Table(frame, "", bool(header), marks, "line", *so_far)
 
 
-def plain_numbers(body: list[layout.Row], width: int) -> list[bool]:
-    """Which columns pandas may convert. The others, and labels, stay as they were typed."""
-    full = [row.cells for row in body if len(row.cells) == width]
-    columns = ({c[j] for c in full if tidy(c[j]) not in NO_NUMBER} for j in range(width))
-    return [len(values) > 2 and all(map(is_number, values)) for values in columns]
+def summary(rows: int, names: list[str], how: str) -> str:
+    return f"Read {counted(rows, 'row')} of {counted(len(names), 'column')}: {how}."
 
 
-def read_cells(
-    content: bytes, separator: str, decimal: str | None, plain: list[bool]
-) -> pd.DataFrame:
-    markers = [case(word) for word in NO_NUMBER for case in (str.lower, str.upper, str.title)]
-    with warnings.catch_warnings(action="ignore"):  # of a stray word among numbers, found later
-        return pd.read_csv(
-            io.BytesIO(content),
-            sep=separator,
-            names=range(len(plain)),
-            usecols=range(len(plain)),
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            # Where 1.234 could be a thousand, a mark that never occurs leaves it as text.
-            decimal=decimal or ("\1" if separator in ";\t" else "."),
-            dtype={j: object for j, numbers in enumerate(plain) if not numbers},
-            keep_default_na=False,
-            na_values={
-                j: [*markers, "NaN"] if numbers else [""] for j, numbers in enumerate(plain)
-            },
-        )
+def without_empty_end(names: list[str], rows: list[Row]) -> list[str]:
+    """A separator at the end of each line adds a column without a name or a value."""
+    filled = (
+        j for cells in (names, *(r.cells for r in rows)) for j, c in enumerate(cells) if c.strip()
+    )
+    return [name.strip() for name in names[: max(filled, default=0) + 1]]
+
+
+def find_marks(rows: list[Row], dialect: Dialect, given: str | None) -> Marks:
+    cells = {cell for row in rows for cell in row.cells}
+    shown = marks_shown(list(map(quantity, cells)))
+    return Marks(given, shown.pop() if len(shown) == 1 else None, dialect.separator)

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 import bc_utils
-from bc_core.checks import InputError, Range
+from bc_core.errors import InputError
+from bc_lab.limits import NOISES
 from bc_lab.read.table import Table
 from bc_utils import Data, Rng, column, unit_square
-
-NOISES = Range(float, 0, 10)
 
 
 def generate_xor_data(num_data_points: int, rng: Rng = None, noise: float = 0.0) -> Data:
@@ -66,5 +65,6 @@ def shape(name: str, samples: int = 1000, noise: float | None = None, seed: Rng 
         raise InputError(f"the shape must be one of {', '.join(SHAPES)}, not {name!r}")
     if noise is not None:
         NOISES.check("noise", noise)
-    X, Y = SHAPES[name](samples, seed, *([] if noise is None else [noise]))
-    return Table(pd.DataFrame({"x_1": X[:, 0], "x_2": X[:, 1], "y": Y[:, 0]}), name)
+    generate = SHAPES[name]
+    X, Y = generate(samples, seed) if noise is None else generate(samples, seed, noise)
+    return Table(pd.DataFrame({"x_1": X[:, 0], "x_2": X[:, 1], "y": Y[:, 0]}), name, simulated=True)

@@ -1,25 +1,43 @@
 """A table that knows where its cells came from, so that messages can point at them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from bc_core.checks import InputError
+from bc_core.errors import InputError
 from bc_lab.read.cells import tidy
+
+MOST_BYTES = 2_000_000_000
+MOST_ROWS = 10_000_000
+MOST_COLUMNS = 5_000
+TEXT = pd.ArrowDtype(pa.string())
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What is known of a file's decimal mark, apart from any one column."""
+
+    given: str | None = None  # by --decimal
+    shown: str | None = None  # by the numbers in its first rows, if they agree
+    separator: str = ","
 
 
 @dataclass(frozen=True)
 class Table:
-    frame: pd.DataFrame  # for a file, indexed by line number
+    frame: pd.DataFrame  # from a text file or workbook: its cells as typed, indexed by line
     source: str = "the table"
     named: bool = True  # whether the columns came with names
-    decimal: str | None = "."  # None where the file does not show it
-    separator: str = ","
-    notes: list[str] = field(default_factory=list)
-    typed_rows: Callable[[], Iterator[list[str]]] | None = None  # a file's cells, as typed
+    marks: Marks = field(default_factory=Marks)
+    place: str = "row"  # what the index counts
+    summary: str = ""  # how it was read, if from a file
+    notes: list[str] = field(default_factory=list)  # what was out of the ordinary
+    simulated: bool = False  # a built-in shape
+    numbered: dict[int, str] = field(default_factory=dict)  # a DataFrame's columns named by an int
 
     @property
     def names(self) -> list[str]:
@@ -28,19 +46,43 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         return self if rows.all() else replace(self, frame=self.frame[rows])
 
+    def text(self, name: str) -> pa.Array:
+        """A column's cells as text, with "" for a gap."""
+        return as_text(self.frame[name])
+
+    def head(self, name: str, rows: int) -> list[str]:
+        return as_text(self.frame[name].iloc[:rows]).to_pylist()
+
+    @cached_property
+    def by_key(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.names:
+            found.setdefault(name_key(name), []).append(name)
+        return found
+
     def matches(self, name: str) -> list[str]:
         """The columns that this name means: itself, or else whatever differs only in spelling."""
-        if name in self.frame:
-            return [name]
-        key = tidy(name.replace("_", " "))
-        return [other for other in self.names if tidy(other.replace("_", " ")) == key]
+        return [name] if name in self.frame else self.by_key.get(name_key(name), [])
+
+    def only_match(self, name: str) -> str:
+        if len(matches := self.matches(name)) != 1:
+            raise self.no_column(name)
+        return matches[0]
 
     def find(self, name: str | int) -> str:
         """A column by its name, or by its position from 1."""
         if isinstance(name, str) and len(matches := self.matches(name.strip())) == 1:
             return matches[0]
-        if str(name).strip().isdecimal() and 1 <= int(name) <= len(self.names):
-            return self.names[int(name) - 1]
+        position = int(name) if str(name).strip().isdecimal() else 0
+        placed = self.names[position - 1] if 1 <= position <= len(self.names) else None
+        named = self.numbered.get(name) if isinstance(name, int | np.integer) else None
+        if placed and named and placed != named:
+            raise InputError(
+                f"{name} could be a column's name or its position from 1. "
+                f"Write {named!r} for the first meaning, or {placed!r} for the second"
+            )
+        if found := placed or named:
+            return found
         raise self.no_column(name)
 
     def no_column(self, name: str | int) -> InputError:
@@ -48,17 +90,52 @@ class Table:
 
     def cell(self, row: int, name: str) -> str:
         """Where a cell is and what it holds, to open an error message."""
-        place = f"{'line' if self.typed_rows else 'row'} {self.frame.index[row]}"
+        place = f"{self.place} {self.frame.index[row]}"
         return f"{self.source}, {place}, column {name!r}: {str(self.frame[name].iloc[row])[:40]!r}"
+
+
+def as_text(column: pd.Series) -> pa.Array:
+    if column.dtype != TEXT:
+        cells = column.astype(object).map(str).to_numpy(object)
+        return pa.array(np.where(column.isna(), "", cells), pa.string())
+    cells = pa.array(column)
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    return cells.fill_null("") if cells.null_count else cells
+
+
+def content(cells: pa.Array) -> bytes:
+    """All the cells' text, end to end."""
+    _, offsets, data = cells.buffers()
+    first, last = np.frombuffer(offsets, np.int32)[[cells.offset, cells.offset + len(cells)]]
+    return data[first:last].to_pybytes() if last > first else b""
+
+
+def holds(cells: pa.Array, characters: str) -> bool:
+    text = content(cells)
+    return any(character.encode() in text for character in characters)
+
+
+def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(f"over {MOST_ROWS:,} rows is past the limit. Take a sample")
+    if columns > MOST_COLUMNS:
+        raise InputError(f"{columns:,} columns is past the limit of {MOST_COLUMNS:,}. Keep fewer")
+    if size > MOST_BYTES:
+        raise InputError(f"over {MOST_BYTES / 10**9:g} GB is past the limit. Take a sample")
+
+
+def name_key(name: str) -> str:
+    return tidy(name.replace("_", " "))
 
 
 def listing(items: Iterable[Any], most: int = 12) -> str:
     texts = [str(item)[:50] for item in items]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" * (len(texts) > most))
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def unique_names(cells: Iterable[Any]) -> list[str]:

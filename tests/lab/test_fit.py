@@ -1,47 +1,37 @@
+import inspect
 import json
+import warnings
 import xml.etree.ElementTree as ET
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from helpers import EXAMPLE, QUICK, RNG, draw_labels, fit, noisy_line, scores
 from PIL import Image
 
 import bc_lab
-from bc_lab import cli
-from bc_lab.evaluate import metrics
-from bc_lab.show.view import View, most_important
-
-QUICK = {"l2": 1, "epochs": 400}
-RNG = np.random.default_rng
+from bc_lab import InputError, cli
+from bc_lab.train import plain
+from bc_lab.train.settings import Validation
 
 
-def noisy_line(rows=400, features=2, seed=0):
-    rng = RNG(seed)
-    X = rng.normal(size=(rows, features))
-    return X, (X[:, 0] - X[:, -1] / 2 + rng.logistic(size=rows) / 2 > 0.3).astype(int)
-
-
-def coefficients(fit):
-    logistic = fit.results["models"]["logistic"]
+def coefficients(fitted):
+    logistic = fitted.results["models"]["logistic"]
     return [logistic["intercept"], *logistic["coefficients"].values()]
-
-
-def scores(fit, kind="network"):
-    return fit.results["models"][kind]["test"]
 
 
 def test_coefficients_are_the_exact_optimum_in_the_tables_units():
     X, y = noisy_line()
     kind = RNG(1).choice(["a", "b", "c"], len(y))
     frame = pd.DataFrame({"pay": 5e4 + 9e3 * X[:, 0], "kind": kind, "dose": X[:, 1] / 50, "y": y})
-    fit = bc_lab.fit(frame, l2=0, test_fraction=0, epochs=2000)
+    fitted = fit(frame, l2=0, test_fraction=0, epochs=2000)
     expected = oracle.newton(np.c_[frame.pay, kind == "b", kind == "c", frame.dose], y)
-    assert coefficients(fit) == pytest.approx(expected, rel=2e-3)
-    logistic = fit.results["models"]["logistic"]
+    assert coefficients(fitted) == pytest.approx(expected, rel=2e-3)
+    logistic = fitted.results["models"]["logistic"]
     assert list(logistic["coefficients"]) == ["pay", "kind=b", "kind=c", "dose"]
     assert logistic["converged"] and logistic["test"] is None
 
@@ -50,15 +40,15 @@ def test_coefficients_are_the_exact_optimum_in_the_tables_units():
 def test_polynomial_coefficients(scale, l2):
     X, y = noisy_line()
     a, b = (X / 2 + [1, -0.5]).T
-    fit = bc_lab.fit(np.c_[a, b], y, degree=2, scale=scale, l2=l2, test_fraction=0, epochs=4000)
+    fitted = fit(np.c_[a, b], y, degree=2, scale=scale, l2=l2, test_fraction=0, epochs=4000)
     expected = oracle.newton(np.c_[a, b, a * a, a * b, b * b], y, l2)
-    assert coefficients(fit) == pytest.approx(expected, rel=5e-3, abs=2e-3)
+    assert coefficients(fitted) == pytest.approx(expected, rel=5e-3, abs=2e-3)
 
 
 @pytest.mark.parametrize("scale", [True, False])
 def test_timestamps_are_learned_like_small_numbers(scale):
     X, y = noisy_line()
-    near, far = (bc_lab.fit(X * 20 + [at, 0], y, scale=scale, **QUICK) for at in (0, 1.7e9))
+    near, far = (fit(X * 20 + [at, 0], y, scale=scale, **QUICK) for at in (0, 1.7e9))
     for kind in near.models:
         assert scores(far, kind)["cost"] == pytest.approx(scores(near, kind)["cost"], abs=0.02)
 
@@ -66,17 +56,17 @@ def test_timestamps_are_learned_like_small_numbers(scale):
 def test_many_correlated_features_do_not_diverge():
     X, y = noisy_line()
     copies = np.repeat(X, 150, axis=1) + RNG(1).normal(0, 0.01, (400, 300))
-    fit, plain = bc_lab.fit(copies, y, l2=20, epochs=1000), bc_lab.fit(X, y, **QUICK)
-    for kind in fit.models:
-        assert scores(fit, kind)["cost"] < scores(plain, "logistic")["cost"] + 0.05
+    fitted, few = fit(copies, y, l2=20, epochs=1000), fit(X, y, **QUICK)
+    for kind in fitted.models:
+        assert scores(fitted, kind)["cost"] < scores(few, "logistic")["cost"] + 0.05
 
 
 def test_cross_validation_prevents_the_overfitting_that_is_reported_without_it():
     X, y = noisy_line(features=12)
-    tuned, bare = bc_lab.fit(X, y), bc_lab.fit(X, y, l2=0, epochs=2000)
+    tuned, bare = fit(X, y, plain=True), fit(X, y, l2=0, epochs=2000)
     assert scores(tuned)["cost"] < 1.15 * scores(tuned, "logistic")["cost"]
     assert scores(bare)["cost"] > 2 * scores(tuned)["cost"]
-    assert "overfits" in " ".join(bare.models["network"].warnings)
+    assert "overfits" in " ".join(bare.results["models"]["network"]["warnings"])
 
 
 @pytest.mark.parametrize(
@@ -89,31 +79,14 @@ def test_cross_validation_prevents_the_overfitting_that_is_reported_without_it()
     ],
 )
 def test_a_poor_fit_says_so(options, sentence):
-    fit = bc_lab.fit(bc_lab.shape("circle", 400), **QUICK | options)
-    assert sentence in " ".join(fit.models["network"].warnings)
-
-
-@given(st.lists(st.integers(-3, 3), min_size=4, max_size=40))
-def test_auc_is_the_chance_of_ranking_a_pair_right(logits):
-    z, y = np.array(logits, float), np.arange(len(logits)) % 2
-    pairs = np.sign(z[y == 1, None] - z[y == 0]) / 2 + 0.5
-    result = metrics.scores(z, y)
-    assert result["auc"] == pytest.approx(pairs.mean())
-    assert result["confusion"][1][0] == np.sum((y == 1) & (z <= 0))
-
-
-def test_the_slice_shows_the_features_that_matter():
-    X = RNG(0).normal(size=(400, 5))
-    fit = bc_lab.fit(X, X[:, 2] * X[:, 4] > 0, **QUICK)
-    view = View(fit.data, fit.network.encoder, most_important(fit.data, list(fit.models.values())))
-    assert view.axes == [2, 4]
-    assert f"column_1 = {np.median(fit.data.parts['train'].values[:, 0]):.4g}" in view.caption
+    fitted = fit(bc_lab.shape("circle", 400), **QUICK | options)
+    assert sentence in " ".join(fitted.results["models"]["network"]["warnings"])
 
 
 @pytest.mark.parametrize("features", [1, 2])
 def test_regions_and_points_agree_in_colour(features):
     X = RNG(0).uniform(0.01, 0.25, (400, features))
-    bc_lab.fit(X, np.where(X[:, 0] > 0.13, 100, 99), output="out", test_fraction=0, **QUICK)
+    fit(X, np.where(X[:, 0] > 0.13, 100, 99), output="out", test_fraction=0, **QUICK)
     image = np.asarray(Image.open("out/decision_boundary.png").convert("RGB")).astype(int)
     panel = image[150:, : image.shape[1] * 4 // 10]
     middles = [
@@ -152,10 +125,10 @@ def test_the_command_writes_repeatable_files_and_shows_names_as_typed(capsys):
 
 def test_a_separate_test_table():
     (X, y), (T, t) = noisy_line(300), noisy_line(50, seed=1)
-    fit = bc_lab.fit(X, y, test=(T, t), **QUICK)
-    assert fit.results["rows"] == {"train": 300, "test": 50, "dropped": 0}
-    p = fit.network.predict_proba(T)
-    assert scores(fit)["cost"] == pytest.approx(-np.log(np.where(t, p, 1 - p)).mean())
+    fitted = fit(X, y, test=(T, t), **QUICK)
+    assert fitted.results["rows"] == {"train": 300, "test": 50, "dropped": 0}
+    p = fitted.network.predict_proba(T)
+    assert scores(fitted)["cost"] == pytest.approx(-np.log(np.where(t, p, 1 - p)).mean())
 
 
 @pytest.mark.parametrize(
@@ -163,5 +136,77 @@ def test_a_separate_test_table():
 )
 def test_a_truth_table_is_learned_and_predicted_in_its_own_values(classes):
     X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [classes[k] for k in (0, 1, 1, 0)]
-    predicted = bc_lab.fit(X, y, test_fraction=0).network.predict(X).tolist()
+    predicted = fit(X, y, test_fraction=0).network.predict(X).tolist()
     assert list(map(repr, predicted)) == list(map(repr, y))
+
+
+def validation(l2, costs, spread=1.0):
+    return Validation(l2, [None] * 3, np.arange(6) % 3, spread * np.arange(6.0), np.array(costs))
+
+
+def test_the_plain_network_gets_the_strongest_l2_that_is_as_good_and_not_flat():
+    best, close, worse = [0.4, 0.5, 0.6], [0.43, 0.48, 0.61], [0.45, 0.56, 0.64]
+    found = [
+        validation(50, worse),
+        validation(20, close),
+        validation(10, best),
+        validation(5, close),
+    ]
+    assert plain.strongest_as_good(found).l2 == 20
+    assert plain.strongest_as_good([validation(20, close, spread=0), *found[2:]]).l2 == 10
+
+
+def test_l2_follows_the_table():
+    X, y = noisy_line(features=30)
+    noisy, clean = (
+        fit(*data, plain=True).results["models"] for data in ((X, y), (X[:, :2], X[:, 0] > X[:, 1]))
+    )
+    for kind in noisy:
+        assert noisy[kind]["l2"] >= 2 and clean[kind]["l2"] <= 1
+
+
+def test_the_limit_on_terms():
+    X, y = noisy_line(features=100)
+    with pytest.raises(InputError, match="5,150 terms × 300 rows is past the limit"):
+        fit(X, y, degree=2, l2=1, epochs=0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_class_keeps_its_coefficient(seed):
+    X = RNG(0).normal(size=(60_000, 3))
+    y = draw_labels(-8 + 2 * X[:, 0], RNG(1))
+    model = bc_lab.Estimator("logistic", seed=seed).fit(X, y)
+    low, high = np.log(np.divide(*model.predict_proba([[0, 0, 0], [1, 0, 0]]).T[::-1]))
+    assert high - low == pytest.approx(oracle.newton(X, y)[1], rel=0.07)
+
+
+@pytest.mark.parametrize("function", [bc_lab.fit, bc_lab.sweep, bc_lab.predict])
+def test_keywords_are_explicit(function):
+    parameters = inspect.signature(function).parameters
+    assert {"header", "decimal", "encoding", "sheet"} <= parameters.keys()
+    assert all(each.kind != each.VAR_KEYWORD for each in parameters.values())
+
+
+def test_the_forms_that_python_callers_use():
+    quick = {"l2": 1, "epochs": 5}
+    frame = pd.read_csv(EXAMPLE).assign(tags=[[1, 2]] * 400)
+    assert "tags" in fit(frame, ignore="tags", **quick).results["ignored"]
+    assert fit(frame, ignore=[2, "tags"], **quick).results["features"] == ["water_ml", "soil"]
+    options = {"header": True, "encoding": "utf-8", "decimal": ".", "ignore": 2, "features": None}
+    fit(EXAMPLE, hidden=np.array([8, 8]), output="out", **options, **quick)
+    assert json.loads(Path("out/results.json").read_text())["settings"]["hidden"] == [8, 8]
+    assert fit("moons", epochs=5).results["settings"]["plain"]
+    with pytest.raises(TypeError, match=r"fit\(\) got an unexpected keyword argument 'num_epochs'"):
+        bc_lab.fit(frame, num_epochs=5)
+
+
+def test_fits_on_threads_leave_the_callers_state_alone():
+    def state():
+        return dict(matplotlib.rcParams), warnings.showwarning, warnings._showwarnmsg_impl
+
+    before = state()
+    list(
+        ThreadPoolExecutor(2).map(lambda out: bc_lab.fit(*noisy_line(), output=out, **QUICK), "ab")
+    )
+    assert state() == before
+    assert Path("a/report.html").read_bytes() == Path("b/report.html").read_bytes()

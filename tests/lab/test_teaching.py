@@ -11,10 +11,9 @@ import bc_utils
 import binary_classification as bc
 from bc_data import PUBLISHED
 from bc_lab import cli
-from bc_lab.evaluate import studies
+from bc_lab.evaluate import claims, intervals
 from bc_lab.read.shapes import SHAPES
-from bc_lab.show import animation as learning
-from bc_lab.show.view import View
+from bc_lab.train.study import COLUMNS
 
 
 @pytest.mark.parametrize("generate", SHAPES.values())
@@ -47,6 +46,12 @@ def test_a_studys_runs_equal_the_reproductions():
     assert Path("output/study/study.png").exists()
 
 
+def test_a_study_on_the_articles_points_varies_only_the_start():
+    runs = bc_lab.study(2, points="article").set_index(["data", "model"]).sort_index()
+    assert list(runs.loc["linear", "logistic"].j_train) == pytest.approx([0.20938] * 2, abs=1e-4)
+    assert runs.loc["non_linear", "network"].j_test.nunique() == 2
+
+
 def test_verdicts_pair_the_runs_by_seed():
     rng = np.random.default_rng(0)
     rows = [
@@ -54,9 +59,7 @@ def test_verdicts_pair_the_runs_by_seed():
         for seed, luck in enumerate(rng.random(40))
         for data, kind in PUBLISHED
     ]
-    runs = pd.DataFrame(rows, columns=[*studies.COLUMNS, "one_class"]).sample(
-        frac=1, random_state=0
-    )
+    runs = pd.DataFrame(rows, columns=[*COLUMNS, "one_class"]).sample(frac=1, random_state=0)
     table = bc_lab.verdicts(runs).set_index("claim")
     overfits = table.loc["The network overfits the linear data more"]
     assert overfits.verdict == "holds"
@@ -66,13 +69,13 @@ def test_verdicts_pair_the_runs_by_seed():
 
 
 def test_intervals_and_floors_match_known_values():
-    assert studies.wilson_interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+    assert intervals.wilson_interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
     values = np.random.default_rng(0).normal(size=400)
     normal = values.mean() + np.array([-1.96, 1.96]) * values.std() / 20
-    assert studies.bootstrap_interval(values) == pytest.approx(normal, abs=0.01)
+    assert intervals.bootstrap_interval(values) == pytest.approx(normal, abs=0.01)
     assert pytest.approx((0.2336, 0.5955), abs=1e-4) == (
-        studies.LINEAR_FLOOR,
-        studies.CONSTANT_COST,
+        claims.LINEAR_FLOOR,
+        claims.CONSTANT_COST,
     )
 
 
@@ -100,10 +103,10 @@ def test_the_animation_moves_and_is_small():
 def test_dead_units_are_marked():
     fit = bc_lab.fit(bc_lab.shape("circle", 400), l2=0, epochs=300, learning_rate=2)
     A, dead = fit.network.encoder.matrix(fit.data.parts["train"].values), []
-    for W, b in fit.network.model.weights[:-1]:
+    for W, b in fit.network.members[0].weights[:-1]:
         A = np.maximum(A @ W + b, 0)
         dead.append(np.sum(np.ptp(A, axis=0) == 0))
-    figure = learning.neurons_figure(fit, View(fit.data, fit.network.encoder, [0, 1]))
+    figure = fit.figure("neurons")
     assert sum(dead) > 0
     assert [[text.get_text() for text in ax.texts].count("dead") for ax in figure.axes] == dead
     assert [len(ax.images) for ax in figure.axes] == [10, 10]

@@ -1,0 +1,20 @@
+"""The column to predict, and its two classes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    classes: tuple[str, str]  # class 0, class 1
+
+    def typed(self, y: np.ndarray) -> np.ndarray:
+        """Classes named 0 and 1, or False and True, come back as numbers or booleans."""
+        classes = names = np.array(self.classes, object)
+        for typed in (names == "True", pd.to_numeric(names, "coerce")):
+            if list(map(str, typed)) == list(names):
+                classes = typed
+        return classes[y.astype(int)]

@@ -1,0 +1,84 @@
+"""Values → the matrix that a model sees, with one float32 column for each term."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bc_core.errors import InputError
+from bc_lab.model.features import Feature
+from bc_lab.read.table import unique_names
+
+MOST_TERMS = 5_000
+KINDS = ("product", "level", "missing", "curve")
+
+
+@dataclass(frozen=True)
+class Term:
+    kind: str
+    of: tuple[int, ...]  # its feature's position; for a product, each factor's
+    level: int | None = None  # the category that makes it 1
+    x: tuple[float, ...] = ()  # the corners of a curve, which is flat beyond its ends
+    y: tuple[float, ...] = ()
+    centre: float = 0.0
+    scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class Encoder:
+    features: list[Feature]
+    terms: list[Term]
+
+    @property
+    def names(self) -> list[str]:
+        return unique_names(map(self.name, self.terms))
+
+    def name(self, term: Term) -> str:
+        feature = self.features[term.of[0]]
+        if term.level is not None:
+            return f"{feature.name}={feature.show(term.level)}"
+        if term.kind == "missing":
+            return f"{feature.name}=(missing)"
+        powers = ((self.features[j].name, power) for j, power in Counter(term.of).items())
+        return "*".join(name if power == 1 else f"{name}^{power}" for name, power in powers)
+
+    def columns(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        """Each term before it is centred and scaled, in float64."""
+        features: list[Any] = self.features
+        for term in self.terms:
+            own = values[:, term.of[0]]
+            if term.kind == "level":  # an unknown category is each level in its usual share
+                yield np.where(np.isnan(own), term.centre, own == term.level)
+            elif term.kind == "missing":
+                yield np.isnan(own).astype(float)
+            elif term.kind == "curve":
+                yield curve(features[term.of[0]].filled(own), term.x, term.y)
+            else:
+                factors = ((features[j].filled(values[:, j]), features[j]) for j in term.of)
+                yield math.prod((x - f.centre) / f.scale for x, f in factors)  # type: ignore[misc]
+
+    def matrix(self, values: np.ndarray) -> np.ndarray:
+        matrix = np.empty((len(values), len(self.terms)), np.float32, order="F")
+        with np.errstate(all="ignore"):
+            for k, (term, column) in enumerate(zip(self.terms, self.columns(values), strict=True)):
+                column -= term.centre
+                np.divide(column, term.scale, out=matrix[:, k], casting="same_kind")
+                if term.kind == "product" and not np.isfinite(matrix[:, k]).all():
+                    raise InputError(
+                        f"{self.name(term)} is too large for float32. "
+                        "Check its values, lower --degree or leave out --no-scale"
+                    )
+        return matrix
+
+
+def curve(values: np.ndarray, x: tuple[float, ...], y: tuple[float, ...]) -> np.ndarray:
+    if len(x) > 2:
+        return np.interp(values, x, y)
+    ramp = values.clip(x[0], x[1])  # several times quicker
+    ramp -= x[0]
+    ramp *= (y[1] - y[0]) / (x[1] - x[0])
+    ramp += y[0]
+    return ramp

@@ -1,0 +1,173 @@
+"""What `fit` returns: the models and results, and the way from those to each figure and file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from bc_core import background
+from bc_core.checks import check_choice
+from bc_core.model import sigmoid
+from bc_lab.evaluate.diagnostics import diagnose, learning_curves
+from bc_lab.evaluate.importance import effects
+from bc_lab.evaluate.plane import Plane, top_two
+from bc_lab.evaluate.scores import PART_NAMES
+from bc_lab.evaluate.units import hidden_layers
+from bc_lab.limits import NAMES
+from bc_lab.model.classifier import Classifier
+from bc_lab.model.predictions import csv_column, csv_header, csv_lines
+from bc_lab.model.storage import json_bytes
+from bc_lab.prepare.dataset import Dataset
+from bc_lab.read.table import as_text
+from bc_lab.show import page
+from bc_lab.show.animation import Film, training_gif
+from bc_lab.show.diagnostics import diagnostics_figure
+from bc_lab.show.effects import MOST_EFFECTS, effects_figure
+from bc_lab.show.neurons import neurons_figure
+from bc_lab.show.plane import Tile, boundary_figure, tile_title
+from bc_lab.show.style import Picture, picture, slide_style
+from bc_lab.train.settings import Settings, Trained
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Drawing = Callable[[], Any]  # holds all its numbers, and can be sent to another process
+
+
+def file_names(format: str, animate: bool, neurons: bool) -> list[str]:
+    figures = [*page.FIGURES, "neurons"] if neurons else page.FIGURES
+    names = ["report.html", *(f"{name}.{format}" for name in figures)]
+    names += ["logistic.json", "network.json", "results.json", "test_predictions.csv"]
+    return [*names, "training.gif"] if animate else names
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    data: Dataset
+    settings: Settings
+    models: dict[str, Trained]
+    results: dict[str, Any]  # what results.json holds
+    axes: list[int]  # the features to draw, if the user chose them
+
+    @property
+    def logistic(self) -> Classifier:
+        return self.models["logistic"].classifier
+
+    @property
+    def network(self) -> Classifier:
+        return self.models["network"].classifier
+
+    def __repr__(self) -> str:
+        return f"<bc_lab.Fit: {' '.join(self.results['verdict'])}>"
+
+    def _repr_html_(self) -> str:
+        pictures = self.pictures((name, "png") for name in page.FIGURES)
+        return self.report(pictures)
+
+    def figure(self, name: str) -> Figure:
+        """decision_boundary, effects or diagnostics; for a plain network also neurons."""
+        name = str(name).removesuffix(".png")
+        check_choice(
+            "the figure", name, [*page.FIGURES, "neurons"] if self.settings.plain else page.FIGURES
+        )
+        with slide_style():
+            return self.drawing(name)()
+
+    @cached_property
+    def plane(self) -> Plane:
+        best = self.results["models"][self.results["recommended"]]
+        return Plane(self.data, self.axes or top_two(self.data, best["importance"]))
+
+    def drawing(self, name: str) -> Drawing:
+        data, entries, part = self.data, self.results["models"], self.results["judged_on"]
+        if name == "diagnostics":
+            curves = {kind: diagnose(data, model, part) for kind, model in self.models.items()}
+            return partial(diagnostics_figure, curves, data.label.classes, PART_NAMES[part])
+        if name == "effects":
+            rises = {kind: entry["importance"] for kind, entry in entries.items()}
+            ranking = list(rises[self.results["recommended"]])
+            top = effects(data, self.models, ranking[:MOST_EFFECTS])
+            return partial(
+                effects_figure,
+                rises,
+                ranking,
+                top,
+                self.results["overlaps"],
+                data.label,
+                PART_NAMES[part],
+            )
+        if name == "neurons":
+            layers = hidden_layers(self.plane, self.network)
+            return partial(neurons_figure, self.plane.scene, layers, self.settings.activation)
+        if name == "training":
+            return partial(
+                training_gif, self.plane.scene, list(map(self.film, self.models.values()))
+            )
+        tiles = []
+        for kind, model in self.models.items():
+            scores = {PART_NAMES[each]: entries[kind][each] for each in ("train", part)}
+            tiles.append(
+                Tile(tile_title(NAMES[kind].capitalize(), scores), self.plane.panel(model))
+            )
+        return partial(boundary_figure, self.plane.scene, tiles)
+
+    def film(self, model: Trained) -> Film:
+        stages = model.descent.snapshots
+        shadings = self.plane.shadings(model.classifier.encoder, list(stages.values()))
+        return Film(
+            NAMES[model.kind].capitalize(),
+            dict(zip(stages, shadings, strict=True)),
+            learning_curves(self.data, model),
+            model.descent.converged,
+            model.classifier.threshold,
+        )
+
+    def pictures(self, wanted: Iterable[tuple[str, str]]) -> dict[str, Picture]:
+        """By file name, from pairs of a figure's name and a format."""
+        drawings: dict[str, Drawing] = {}
+        started = {}
+        for name, format in wanted:
+            drawings[name] = drawings.get(name) or self.drawing(name)
+            started[f"{name}.{format}"] = background.start(partial(picture, drawings[name], format))
+        return {name: each.result() for name, each in started.items()}
+
+    def report(self, pictures: dict[str, Picture]) -> str:
+        images = {name: pictures[f"{name}.png"].content for name in page.FIGURES}
+        return page.report(self.results, Path(self.data.heading.source).name, images)
+
+    def test_predictions(self) -> bytes:
+        """Only the header, if there are no test rows."""
+        header = csv_header(["line", "label", *self.models])
+        if not (test := self.data.parts.get("test")):
+            return header
+        places = csv_column(as_text(test.places.to_flat_index().to_series()))
+        labels = csv_column(pa.array(self.data.label.classes)).take(np.asarray(test.y))
+        probabilities = (pa.array(sigmoid(model.logits["test"])) for model in self.models.values())
+        return header + csv_lines([places, labels, *(p.cast(pa.string()) for p in probabilities)])
+
+    def files(self, names: list[str]) -> tuple[dict[str, bytes], bool]:
+        """The content of each of `file_names`, and whether a font lacked some characters."""
+        others = {
+            "logistic.json": self.logistic.to_json(),
+            "network.json": self.network.to_json(),
+            "results.json": json_bytes(self.results),
+            "test_predictions.csv": self.test_predictions(),
+        }
+        wanted = [name for name in names if name not in (*others, "report.html")]
+        wanted += [f"{name}.png" for name in page.FIGURES]  # for the page
+        pictures = self.pictures(
+            (Path(name).stem, Path(name).suffix[1:]) for name in dict.fromkeys(wanted)
+        )
+        others["report.html"] = page.document(
+            f"Predicting {self.data.label.name}", self.report(pictures)
+        )
+        made = others | {name: each.content for name, each in pictures.items()}
+        return {name: made[name] for name in names}, any(
+            each.lacks_glyphs for each in pictures.values()
+        )

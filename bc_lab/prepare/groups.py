@@ -1,0 +1,66 @@
+"""Rows that must stay together, because a model that has seen one has as good as seen them all."""
+
+import numpy as np
+import pandas as pd
+
+from bc_lab.prepare.split import renumbered
+from bc_lab.read.categories import Categories
+from bc_lab.read.table import counted
+
+
+def row_hashes(columns: list[np.ndarray]) -> np.ndarray:
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        hashes = pd.util.hash_array(hashes ^ (column + 0.0).view(np.uint64))
+    return hashes
+
+
+def copies(columns: list[np.ndarray], y: np.ndarray) -> np.ndarray:
+    """A group for each row, shared with its copies unless they could well match by chance."""
+    same = renumbered(row_hashes(columns))
+    rows, sizes = len(same), np.bincount(same)[same]
+    if sizes.max() == 1:
+        return same
+    by_chance = np.full(rows, float(rows))  # matches to expect, were the columns independent
+    for column in columns:
+        codes = pd.factorize(column, use_na_sentinel=False)[0]
+        by_chance *= np.bincount(codes)[codes] / rows
+    # Columns that move together can make a row common, but then it is no copy either.
+    unusual = (by_chance < 0.25) & (sizes <= max(10, 0.05 * rows))
+    matched = unusual & (sizes > 1)
+    agree = np.isin(np.bincount(same, y)[same] / sizes, (0, 1))
+    # Copies far outnumber what chance would give, and unlike look-alikes they share their label.
+    if matched.sum() <= 3 * by_chance[unusual].sum() or agree[matched].mean() < 0.8:
+        return np.arange(rows)
+    return renumbered(np.where(matched, same, -1 - np.arange(rows)))
+
+
+def joined(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The smallest groups that part none of `a` or `b`."""
+    groups, before = a, None
+    while not np.array_equal(groups, before):  # type: ignore[arg-type]
+        before = groups
+        for each in (b, a):
+            groups = pd.Series(groups).groupby(each).transform("min").to_numpy()
+    return renumbered(groups)
+
+
+def find_groups(
+    columns: list[np.ndarray], y: np.ndarray, subjects: tuple[str, Categories] | None
+) -> tuple[np.ndarray, list[str]]:
+    """Each row's group, and notes."""
+    groups, notes = copies(columns, y), []
+    if repeats := len(groups) - int(groups.max()) - 1:
+        notes.append(
+            f"Copies of a row ({counted(repeats, 'repeat')}) stay together in the split and folds."
+        )
+    if subjects:
+        name, found = subjects
+        is_blank = np.array([not cell for cell in found.names])[found.codes]
+        own = renumbered(np.where(is_blank, -1 - np.arange(len(groups)), found.codes))
+        groups = joined(own, groups) if repeats else own
+        if np.bincount(groups).max() > max(len(groups) / 4, np.bincount(own).max()):
+            groups, notes = own, []  # rows that only look alike have chained the subjects up
+        count = counted(int(groups.max()) + 1, "group")
+        notes.append(f"Rows that share a {name} stay together in the split and folds ({count}).")
+    return groups, notes

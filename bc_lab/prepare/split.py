@@ -1,0 +1,49 @@
+"""Hold rows out, for the test and for each fold. A group of rows is never parted."""
+
+import numpy as np
+import pandas as pd
+
+
+def renumbered(groups: np.ndarray) -> np.ndarray:
+    return pd.factorize(groups)[0]
+
+
+def shuffled_strata(y: np.ndarray, groups: np.ndarray, seed: int) -> list[np.ndarray]:
+    """The groups of class 0 and of class 1, shuffled. A mixed one counts as the rarer class."""
+    rare = int(2 * y.sum() < len(y))
+    stratum = np.where(np.bincount(groups, y == rare) > 0, rare, 1 - rare)
+    rng = np.random.default_rng([seed, 2])
+    return [rng.permutation(np.flatnonzero(stratum == label)) for label in (0, 1)]
+
+
+def held_out_rows(y: np.ndarray, groups: np.ndarray, fraction: float, seed: int) -> np.ndarray:
+    """About this share of each class. One with two or more groups lands on both sides."""
+    if not fraction:
+        return np.zeros(len(y), bool)
+    groups = renumbered(groups)
+    sizes = np.bincount(groups)
+    held_out = np.zeros(len(sizes), bool)
+    for stratum in shuffled_strata(y, groups, seed):
+        middles = sizes[stratum].cumsum() - sizes[stratum] / 2
+        count = np.searchsorted(middles, round(fraction * sizes[stratum].sum()))
+        held_out[stratum[: min(max(1, int(count)), len(stratum) - 1)]] = True
+    return held_out[groups]
+
+
+def fold_of_rows(y: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    groups = renumbered(groups)
+    return (np.argsort(np.concatenate(shuffled_strata(y, groups, seed))) % folds)[groups]
+
+
+def sample_keeping_rare(y: np.ndarray, most: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of about `most` rows, and how many rows of its class each stands for.
+
+    A rare class is kept whole, up to half of the sample.
+    """
+    if len(y) <= most:
+        return np.arange(len(y)), np.ones(len(y))
+    rng, sizes = np.random.default_rng([seed, 3]), np.bincount(y, minlength=2)
+    kept = np.minimum(sizes, max(most // 2, most - sizes.min()))
+    picks = [rng.choice(np.flatnonzero(y == k), kept[k], replace=False) for k in (0, 1)]
+    rows = np.sort(np.concatenate(picks))
+    return rows, (sizes / np.maximum(kept, 1))[y[rows]]

@@ -1,0 +1,123 @@
+"""effects.png: the features ranked by importance, and how the top ones move the probability."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bc_core.figures import new_figure
+from bc_lab.evaluate.importance import Effect
+from bc_lab.limits import NAMES
+from bc_lab.model.features import Category
+from bc_lab.model.label import Label
+from bc_lab.show.style import (
+    MODEL_STYLES,
+    axis_label,
+    distinct,
+    probability_label,
+    slant_if_crowded,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MOST_RANKED = 15
+MOST_EFFECTS = 6
+MARKERS = {"logistic": "s", "network": "D"}
+
+
+def effects_figure(
+    importance: dict[str, dict[str, float]],
+    ranking: list[str],
+    effects: list[Effect],
+    overlaps: dict[str, float],
+    label: Label,
+    rows: str,
+) -> Figure:
+    across = min(len(effects), 2)
+    down = math.ceil(len(effects) / across)
+    figure = new_figure(13, 1.7 + 3.1 * down, layout="constrained")
+    ranks, curves = figure.subfigures(1, 2, squeeze=False, width_ratios=[1, 1.9])[0]
+    draw_ranking(ranks.subplots(), importance, ranking, rows)
+    top = 1.08 * max(max(e.observed[0].max(), *map(np.max, e.predicted.values())) for e in effects)
+    for i, effect in enumerate(effects):
+        ax = curves.add_subplot(down, across, i + 1)
+        legend = draw_effect(ax, effect)
+        if effect.feature.name in overlaps:
+            ax.set_title("nearly determined by other features", fontsize=12, style="italic")
+        ax.set_ylim(-0.03 * top, min(1.03, 1.1 * top))
+    curves.supylabel(probability_label(label), fontsize=13)
+    figure.legend(
+        legend.values(), legend.keys(), loc="outside upper center", ncols=3, frameon=False
+    )
+    caption = (
+        "A model's curve is its mean probability if every row had that value and kept its others. "
+        "The observed share is of the rows that really have it, and these differ in other ways "
+        "too. Neither shows a cause."
+    )
+    figure.supxlabel(textwrap.fill(caption, 140), fontsize=12)
+    return figure
+
+
+def draw_ranking(
+    ax: Axes, importance: dict[str, dict[str, float]], ranking: list[str], rows: str
+) -> None:
+    shown = ranking[:MOST_RANKED]
+    for (kind, rises), shift, hatch in zip(
+        importance.items(), (-0.2, 0.2), ("//", ""), strict=True
+    ):
+        places, colour = np.arange(len(shown)) + shift, MODEL_STYLES[kind]["color"]
+        ax.barh(
+            places,
+            [rises[name] for name in shown],
+            0.4,
+            color=colour,
+            hatch=hatch,
+            edgecolor="white",
+            label=kind,
+        )
+    ax.set_yticks(range(len(shown)), distinct(shown, 20), fontsize=12)
+    ax.axvline(0, color="black", linewidth=1)
+    ax.locator_params(axis="x", nbins=4)
+    ax.set(ylim=(max(len(shown), 3) - 0.4, -0.6), xlabel=f"rise in {rows} cost\nwhen shuffled")
+    ax.set_title("Importance" if shown == ranking else f"Top {len(shown)} of {len(ranking):,}")
+
+
+def draw_effect(ax: Axes, effect: Effect) -> dict[str, Any]:
+    """Returns the legend's entries."""
+    feature, x, gap = effect.feature, effect.steps.copy(), np.isnan(effect.steps)
+    joined = ~gap
+    if isinstance(feature, Category):
+        x, joined = np.arange(len(x)), np.zeros(len(x), bool)
+        labels = distinct(list(map(feature.show, effect.steps)), 16)
+        ax.set_xticks(x, labels, fontsize=11)
+        ax.set_xlim(-0.6, len(x) - 0.4)
+        slant_if_crowded(ax, labels, 42)
+    else:
+        low, high = (x[~gap].min(), x[~gap].max()) if joined.any() else (0, 0)
+        ax.locator_params(axis="x", nbins=4, integer=not (x[~gap] % 1).any())
+        if gap.any():  # to the right of the numbers
+            x[gap] = high + 0.25 * (high - low or 1)
+            ticks = [
+                t for t in ax.xaxis.get_major_locator().tick_values(low, high) if low <= t <= high
+            ]
+            ax.set_xticks([*ticks, *x[gap]], [*map(feature.show, ticks), "missing"])
+            ax.margins(x=0.1)
+    legend: dict[str, Any] = {}
+    for (kind, p), side in zip(effect.predicted.items(), (-1, 1), strict=True):
+        beside = 0.2 * side if isinstance(feature, Category) else 0
+        style = MODEL_STYLES[kind] | {"marker": MARKERS[kind], "label": kind}
+        ax.plot(x[~joined] + beside, p[~joined], **style | {"linestyle": "none"})
+        [legend[NAMES[kind]]] = ax.plot(x[joined], p[joined], linewidth=2, markersize=4, **style)
+    share, low_end, high_end = effect.observed
+    ax.vlines(x, low_end, high_end, "black", linewidth=1, alpha=0.6)
+    [legend["observed share, with its 95% interval"]] = ax.plot(
+        x, share, "o", color="black", markerfacecolor="white", label="observed"
+    )
+    ax.set_xlabel(axis_label(feature, 30))
+    ax.grid(True, axis="y", alpha=0.3)
+    return legend

@@ -1,0 +1,182 @@
+"""Models and rows on the plane: decision_boundary.png and sweep.png."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+import bc_utils
+from bc_core.figures import new_figure
+from bc_lab.evaluate.plane import Panel, Scene
+from bc_lab.model.features import Category
+from bc_lab.read.table import counted
+from bc_lab.show.style import axis_label, distinct, probability_label, slant_if_crowded
+from bc_utils import Grid
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MOST_RINGS = 60  # more could not be told apart
+FADED = (0.88, 0.88, 0.88)
+
+
+class Tile(NamedTuple):
+    title: str
+    panel: Panel | None  # None if there is no model to draw
+    problem: str = ""
+
+
+def draw_shading(ax: Axes, scene: Scene, grid: Grid, threshold: float) -> list[Any]:
+    """The fill first, and then what lies on it."""
+    if scene.support is not None:
+        grid = grid._replace(values=np.ma.masked_where(scene.support < 0.1, grid.values))
+    artists = bc_utils.draw_boundary(ax, grid, shaded=True, cut=threshold)
+    if scene.support is not None:
+        veil = np.dstack(
+            [np.full((*scene.support.shape, 3), FADED), np.clip(1.2 * (1 - scene.support), 0, 1)]
+        )
+        extent = (*scene.axes[0].limits, *scene.axes[1].limits)
+        ax.set_facecolor(FADED)
+        artists.append(ax.imshow(veil, extent=extent, origin="lower", aspect="auto", zorder=0.5))
+    if len(scene.axes) == 1:
+        artists += ax.plot(grid.x, grid.values[0], color="black", linewidth=3, zorder=3)
+    return artists
+
+
+def draw_rows(ax: Axes, scene: Scene, letters_across: int = 36) -> dict[str, Any]:
+    """The axes and the points. Returns the legend's entries."""
+    legend: dict[str, Any] = {}
+    names = distinct(scene.label.classes, 24)
+    size = 26 if sum(len(y) for _, y in scene.points.values()) <= 500 else 16
+    for part, (xy, y) in scene.points.items():
+        handles = bc_utils.draw_points(ax, xy, y, hollow=part == "test", size=size)
+        legend |= {f"{name} ({part})": each for name, each in zip(names, handles, strict=True)}
+
+    ax.set(xlim=scene.axes[0].limits, ylabel=probability_label(scene.label))
+    ax.set_ylim(scene.axes[1].limits if scene.axes[1:] else (-0.1, 1.1))
+    for line, (feature, _, discrete) in zip((ax.xaxis, ax.yaxis), scene.axes, strict=False):
+        line.get_major_locator().set_params(nbins=6, integer=discrete)  # type: ignore[call-arg]
+        line.set_label_text(axis_label(feature))
+        if isinstance(feature, Category):
+            ticks = range(0, len(feature.levels), 1 + len(feature.levels) // 16)
+            labels = distinct([feature.show(i) for i in ticks], 18)
+            line.set_ticks(ticks, labels)
+            if line is ax.xaxis:
+                slant_if_crowded(ax, labels, letters_across)
+    return legend
+
+
+def ring_mistakes(ax: Axes, mistakes: np.ndarray) -> Any:
+    return ax.scatter(
+        mistakes[:, 0],
+        mistakes[:, 1],
+        s=100,
+        facecolors="none",
+        edgecolors="black",
+        linewidths=0.8,
+        label="mistake",
+    )
+
+
+def caption(scene: Scene) -> str:
+    """What the picture leaves out."""
+    sentences = []
+    if scene.support is not None:
+        sentences.append(
+            "The shading is the model's mean probability for the rows near each place, with all "
+            "their other features. It fades to grey where there are none."
+        )
+    if any(axis.discrete for axis in scene.axes):
+        sentences.append("Points that share a whole number or category are spread out.")
+    if scene.off_plane:
+        sentences.append(
+            f"Not drawn: {counted(scene.off_plane, 'row')} with a gap or a far-out value."
+        )
+    drawn = sum(len(y) for _, y in scene.points.values())
+    if drawn < scene.rows - scene.off_plane:
+        sentences.append(
+            f"A sample of {drawn:,} of {scene.rows:,} rows is drawn, with at least 40 of a class."
+        )
+    return " ".join(sentences)
+
+
+def explain(
+    figure: Figure, axes: list[Axes], scene: Scene, shading: Any, legend: dict[str, Any], cut: str
+) -> None:
+    """Add the colour bar, the legend and the caption around a figure's panels."""
+    from matplotlib.lines import Line2D
+
+    figure.colorbar(shading, ax=axes, label=probability_label(scene.label), aspect=25, pad=0.02)
+    legend = legend | {cut: Line2D([], [], color="black", linewidth=2)}
+    wide = figure.get_figwidth() > 12 and sum(map(len, legend)) < 85
+    figure.legend(
+        legend.values(),
+        legend.keys(),
+        loc="outside upper center",
+        ncols=6 if wide else 3,
+        frameon=False,
+        markerscale=1.4,
+        columnspacing=1.2,
+        handletextpad=0.3,
+    )
+    if text := caption(scene):
+        figure.supxlabel(textwrap.fill(text, int(10.5 * figure.get_figwidth())), fontsize=12)
+
+
+def cut_label(thresholds: set[float]) -> str:
+    return f"probability {min(thresholds):.2g}" if len(thresholds) == 1 else "the model's threshold"
+
+
+def draw_tiles(
+    figure: Figure, axes: list[Axes], scene: Scene, tiles: list[Tile], rings: bool
+) -> None:
+    panels = [tile.panel for tile in tiles if tile.panel]
+    for ax, (title, panel, problem) in zip(axes, tiles, strict=True):
+        ax.set_title(title, fontsize=14 if len(tiles) == 2 else 13)
+        if panel:
+            shading, *_ = draw_shading(ax, scene, panel.shading, panel.threshold)
+            legend = draw_rows(ax, scene, 46 if len(tiles) == 2 else 30)
+            if rings:
+                legend["mistake"] = ring_mistakes(ax, panel.mistakes)
+        else:
+            ax.set(xticks=[], yticks=[], facecolor="0.93")
+        if problem:
+            ax.annotate(
+                textwrap.fill(problem, 34),
+                (0.5, 0.03 if panel else 0.5),
+                xycoords="axes fraction",
+                ha="center",
+                va="bottom",
+                fontsize=12,
+                bbox={"facecolor": "white", "alpha": 0.9},
+            )
+    if panels:
+        explain(figure, axes, scene, shading, legend, cut_label({p.threshold for p in panels}))
+
+
+def boundary_figure(scene: Scene, tiles: list[Tile]) -> Figure:
+    figure = new_figure(13, 7, layout="constrained")
+    rings = all(len(tile.panel.mistakes) <= MOST_RINGS for tile in tiles if tile.panel)
+    draw_tiles(figure, list(figure.subplots(1, 2)), scene, tiles, rings)
+    return figure
+
+
+def sweep_figure(scene: Scene, tiles: list[Tile]) -> Figure:
+    down = math.ceil(len(tiles) / 4)
+    across = math.ceil(len(tiles) / down)
+    height = 4.5 * down + (1.1 if caption(scene) else 0.6)
+    figure = new_figure(4.3 * across + 1.5, height, layout="constrained")
+    axes = [figure.add_subplot(down, across, i + 1) for i in range(len(tiles))]
+    draw_tiles(figure, axes, scene, tiles, rings=False)
+    return figure
+
+
+def tile_title(name: str, scores: dict[str, dict[str, Any]]) -> str:
+    lines = (
+        f"{part}: accuracy {s['accuracy']:.1%}, cost {s['cost']:.3f}" for part, s in scores.items()
+    )
+    return "\n".join([name, *lines])

@@ -1,0 +1,150 @@
+"""The default network: one member for each fold, all trained along a falling penalty."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bc_core.batch import one_lane
+from bc_core.lazy import tf
+from bc_core.model import Model, Weights, cross_entropy, sigmoid
+from bc_core.threads import in_order
+from bc_lab.model.terms import Encoder
+from bc_lab.prepare.dataset import Rows
+from bc_lab.prepare.split import fold_of_rows
+from bc_lab.train.folds import recalibrated, take_rows
+from bc_lab.train.settings import Descent, Settings, Validation
+from binary_classification import initial_weights, train
+
+MEMBER_HIDDEN = (16, 8)
+LEARNING_RATE, MOMENTUM = 0.02, 0.9
+STAGES, EPOCHS = 5, 160  # the penalty is halved after each stage of so many epochs
+REVIVAL = 0.2  # of its first weights, added to a member at each stage, so that dead units live
+CHUNK = 10_000  # rows. A member goes through a larger table one such sample at a time
+LEAST_EPOCHS = 4  # on a chunk
+
+
+def adam(learning_rate: Any) -> Any:
+    return tf.train.AdamOptimizer(learning_rate, beta1=MOMENTUM, beta2=MOMENTUM)
+
+
+def sparse_penalty(parameters: Any) -> Any:
+    """The length of each term's weights, which drops useless terms whole. Then some plain L2."""
+    (first, _), *rest = parameters
+    lengths = tf.sqrt(tf.reduce_sum(tf.square(first), axis=1) + 1e-4)
+    return tf.reduce_sum(lengths) + 0.5 * sum(tf.nn.l2_loss(W) for W, _ in rest)
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    rows: np.ndarray  # positions among the training rows
+    X: np.ndarray
+
+
+@dataclass(eq=False)
+class Member:
+    held: np.ndarray  # for each training row, whether it is in this member's fold
+    first: Weights
+    snapshots: dict[int, Model]  # by epoch
+
+    def run_stage(
+        self, chunks: list[Chunk], y: np.ndarray, l2: float, epochs: int, settings: Settings
+    ) -> Model:
+        done, weights = max(self.snapshots, default=0), self.first
+        if self.snapshots:
+            pairs = zip(self.snapshots[done].weights, self.first, strict=True)
+            weights = [(W + REVIVAL * first, b) for (W, b), (first, _) in pairs]
+
+        def keep(model: Model) -> None:  # for the learning curves
+            if len(chunks) == 1 or not model.epochs:
+                self.snapshots.setdefault(done + model.epochs, model)
+
+        visited = []
+        for chunk in chunks:
+            own = np.flatnonzero(~self.held[chunk.rows])
+            model = train(
+                take_rows(chunk.X, own), y[chunk.rows[own]], start=weights, num_epochs=epochs,
+                hidden=settings.hidden, activation=settings.activation,
+                optimizer=adam, learning_rate=LEARNING_RATE,
+                penalty=sparse_penalty, l2=l2 / len(chunks),
+                pace=1000 if self.snapshots else 2, watch=keep, warn=False,
+            )  # fmt: skip
+            visited.append(weights := model.weights)
+        late = visited[len(visited) // 2 :]  # their mean has less of the chunks' noise
+        weights = [
+            tuple(np.mean(each, axis=0) for each in zip(*layer, strict=True))
+            for layer in zip(*late, strict=True)
+        ]
+        self.snapshots[done + epochs] = model = replace(model, weights=weights)
+        return model
+
+
+def calibration(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The slope and shift that suit these logits best, drawn towards 1 and 0."""
+    A, unchanged, prior = (
+        np.array([logits, np.ones(len(y))]),
+        np.array([1.0, 0.0]),
+        np.diag([10, 1]),
+    )
+    line = unchanged
+    for _ in range(5):  # Newton's steps, kept short, since whole ones can diverge
+        p = sigmoid(line @ A)
+        gradient = A @ (p - y) + prior @ (line - unchanged)
+        line = line - np.linalg.solve(A * (p * (1 - p)) @ A.T + prior, gradient).clip(-0.25, 0.25)
+    return np.maximum(line, [0.1, -np.inf])  # never flat or upside down
+
+
+def train_ensemble(
+    rows: Rows,
+    encoder: Encoder,
+    fold: np.ndarray,
+    settings: Settings,
+    advance: Callable[[float], None],
+) -> tuple[Descent, Validation]:
+    y, folds, count = rows.y, int(fold.max()) + 1, math.ceil(len(rows.y) / CHUNK)
+    chunk_of = fold_of_rows(y, np.arange(len(y)), count, settings.seed + 1)
+
+    def make_chunk(c: int) -> Chunk:
+        own = np.flatnonzero(chunk_of == c)
+        return Chunk(own, encoder.matrix(take_rows(rows.values, own)))
+
+    chunks, members = list(in_order(make_chunk, range(count))), []
+    for k in range(folds):
+        *first, (W, _) = initial_weights(
+            (len(encoder.terms), *settings.hidden, 1), settings.seed * folds + k
+        )
+        members.append(Member(fold == k, [*first, (W, np.log([y.mean() / (1 - y.mean())]))], {}))
+    needed = max(int(EPOCHS / count**1.25), LEAST_EPOCHS)
+    epochs = min(needed, settings.epochs // STAGES)
+    logits = np.empty(len(y))
+
+    @one_lane()
+    def run(l2: float, member: Member) -> Model:
+        model = member.run_stage(chunks, y, l2, epochs, settings)
+        for chunk in chunks:
+            if len(held := np.flatnonzero(member.held[chunk.rows])):
+                logits[chunk.rows[held]] = model.logits(take_rows(chunk.X, held)).ravel()
+        return model
+
+    stages: list[Validation] = []
+    for stage in range(STAGES):
+        advance(stage / STAGES)
+        l2 = math.sqrt(len(y)) / 2 ** (stage + 1)
+        models = list(in_order(partial(run, l2), members))
+        slope, shift = calibration(logits, y)
+        costs = cross_entropy(calibrated := slope * logits + shift, y)
+        models = [recalibrated(model, slope, shift) for model in models]
+        by_fold = np.bincount(fold, costs) / np.bincount(fold)
+        stages.append(Validation(l2, models, fold, calibrated, by_fold))
+        best = min(stages, key=lambda each: each.score(len(y)))
+        if stages[-1].score(len(y)) > 1.005 * best.score(len(y)) and not best.is_flat:
+            break
+
+    end = (stages.index(best) + 1) * epochs
+    snapshots = {at: [m.snapshots[at] for m in members] for at in members[0].snapshots if at < end}
+    return Descent(
+        snapshots | {end: best.models}, best.l2, LEARNING_RATE, MOMENTUM, epochs == needed
+    ), best

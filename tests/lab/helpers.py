@@ -1,0 +1,61 @@
+"""What the lab's tests share."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import bc_lab
+from bc_lab.prepare import dataset
+from bc_lab.read.reader import Reading
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples/germination.csv"
+SAVED = ROOT / "tests/saved_models/format_1.json"  # never to be rewritten
+QUICK = {"l2": 1, "epochs": 400}
+RNG = np.random.default_rng
+
+
+def write(content, name="t.csv"):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name
+
+
+def columns(**data):
+    return pd.DataFrame(data).to_csv(index=False)
+
+
+def prepare(data, y=None, seed=0, **options):
+    reading = {
+        k: options.pop(k) for k in ("header", "decimal", "encoding", "sheet") if k in options
+    }
+    return dataset.prepare(data, y, Reading(**reading), dataset.Choices(**options), True, seed)
+
+
+def load(content, **options):
+    return prepare(write(content), **{"test_fraction": 0} | options)
+
+
+def names(data):
+    return [feature.name for feature in data.features]
+
+
+def fit(*arguments, **options):
+    """Its warnings are in its results too."""
+    with warnings.catch_warnings(action="ignore"):
+        return bc_lab.fit(*arguments, **options)
+
+
+def scores(fitted, kind="network"):
+    return fitted.results["models"][kind]["test"]
+
+
+def draw_labels(logits, rng):
+    return (logits + rng.logistic(size=len(logits)) > 0).astype(int)
+
+
+def noisy_line(rows=400, features=2, seed=0):
+    rng = RNG(seed)
+    X = rng.normal(size=(rows, features))
+    return X, (X[:, 0] - X[:, -1] / 2 + rng.logistic(size=rows) / 2 > 0.3).astype(int)

@@ -1,0 +1,109 @@
+"""The default network: its terms, its penalty, and its average over the folds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import RNG, draw_labels, fit, noisy_line, prepare, scores
+
+import bc_lab
+from bc_core.model import cross_entropy
+from bc_lab.prepare import curves
+from bc_lab.train import ensemble
+from binary_classification import squared_weights, train
+
+
+@pytest.mark.parametrize(
+    ("options", "plain"),
+    [({}, False), ({"hidden": [4], "activation": "tanh"}, False)]
+    + [
+        ({name: 1}, True)
+        for name in ("plain", "l2", "learning_rate", "degree", "neurons", "animate")
+    ]
+    + [({"scale": False}, True)],
+)
+def test_which_options_imply_the_plain_network(options, plain, capsys):
+    fitted = fit(*noisy_line(), epochs=20, verbose=True, **options)
+    assert (len(fitted.network.members) == 1) == fitted.results["settings"]["plain"] == plain
+    assert (
+        "one plain 10-10 network" if plain else "an average of 5 networks"
+    ) in capsys.readouterr().out
+    assert fitted.results["models"]["network"]["epochs"] <= 20
+
+
+def test_it_finds_two_skewed_features_among_noise_better_than_the_plain_one():
+    Z = RNG(0).normal(size=(3000, 20))
+    logits = 3 * (np.abs(Z[:, 0]) > 0.7) + 2 * Z[:, 1] - 1.5
+    y = draw_labels(logits, RNG(1))
+    default, plain = (fit(np.exp(2 * Z), y, test_fraction=0.6, plain=p) for p in (False, True))
+    best = cross_entropy(logits, y)[default.data.parts["test"].places].mean()
+    assert scores(default)["cost"] < min(1.15 * best, 0.85 * scores(plain)["cost"])
+
+
+def test_the_penalty_drops_a_useless_term_whole():
+    X, y = noisy_line(features=6)
+    options = {"optimizer": ensemble.adam, "learning_rate": 0.005, "l2": 15, "num_epochs": 1000}
+    shares = []
+    for penalty in (ensemble.sparse_penalty, squared_weights):
+        lengths = np.linalg.norm(train(X, y, penalty=penalty, **options).weights[0][0], axis=1)
+        shares.append(np.median(lengths[1:5]) / lengths[0])
+    assert shares[0] < 0.02 < shares[1]
+
+
+def test_each_out_of_fold_logit_is_by_the_member_that_never_saw_the_row():
+    X, y = RNG(0).normal(size=(200, 30)), RNG(1).integers(2, size=200)
+    trained = fit(X, y, test_fraction=0).models["network"]
+    fold, model = trained.validation.fold, trained.classifier
+    logits = np.hstack([member.logits(model.encoder.matrix(X)) for member in model.members])
+    np.testing.assert_allclose(trained.validation.logits, logits[np.arange(200), fold], atol=1e-6)
+    np.testing.assert_allclose(trained.logits["train"], logits.mean(axis=1), atol=1e-6)
+    assert cross_entropy(trained.validation.logits, y).mean() > 0.67  # noise stays noise
+
+
+def test_calibration_finds_the_true_line():
+    z = RNG(0).normal(size=50_000)
+    assert ensemble.calibration(z, draw_labels(1.6 * z - 0.5, RNG(1))) == pytest.approx(
+        [1.6, -0.5], abs=0.05
+    )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_weak_signal_is_never_flattened_and_noise_stays_near_the_base_rate(seed):
+    rng = RNG(0)
+    X = pd.DataFrame(rng.choice(list("abc"), (300, 8))).add_prefix("c")
+    logits = 0.9 * (X.c0 == "a") - 0.9 * (X.c1 == "b") + 0.7 * (X.c2 == "c") - 1
+    signal, noise = (
+        fit(X, draw_labels(z, rng), seed=seed) for z in (logits.values, np.full(300, -1))
+    )
+    for kind in signal.models:
+        assert signal.models[kind].logits["test"].std() > 0.15
+        assert scores(noise, kind)["cost"] < 1.06 * scores(noise, kind)["base_rate_cost"]
+
+
+def test_a_table_of_several_chunks(monkeypatch):
+    X = RNG(0).normal(size=(6000, 3))
+    y = draw_labels(3 * X[:, 0] * X[:, 1], RNG(1))
+    whole = fit(X, y)
+    monkeypatch.setattr(ensemble, "CHUNK", 1000)
+    chunked = fit(X, y)
+    assert chunked.results["models"]["network"]["epochs"] <= 5 * 21
+    assert scores(chunked)["cost"] < 1.03 * scores(whole)["cost"]
+
+
+def test_a_clear_step_gets_a_term_of_its_own_and_noise_gets_none():
+    x = RNG(0).integers(1000, size=20_000)
+    y = draw_labels(2.0 * (x > 333) - 1, RNG(1))
+    [step] = curves.clear_steps(np.bincount(x), np.bincount(x, y))
+    assert abs(step - 334) <= 2
+    assert not list(curves.clear_steps(np.bincount(x), np.bincount(x, RNG(2).permutation(y))))
+
+
+@pytest.mark.parametrize(("columns", "each"), [(5, 5), (600, 3), (2500, 1)])
+def test_a_wider_table_gets_fewer_terms_for_each_number(columns, each):
+    data = prepare(*noisy_line(40, columns), test_fraction=0)
+    values, y, _, _ = data.parts["train"]
+    assert len(curves.rich_encoder(data.features, values, y).terms) == columns * each
+
+
+def test_the_same_seed_gives_the_same_model():
+    first, again, other = (bc_lab.fit(*noisy_line(), seed=s).network.to_json() for s in (0, 0, 1))
+    assert first == again != other

@@ -1,0 +1,32 @@
+import numpy as np
+import pandas as pd
+from helpers import EXAMPLE, QUICK, fit, noisy_line
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from bc_lab import Estimator
+
+
+@parametrize_with_checks([Estimator("logistic"), Estimator()])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_it_is_the_model_that_fit_gives():
+    X = pd.read_csv(EXAMPLE)
+    y = X.pop("sprouted")
+    estimator, network = Estimator().fit(X, y), fit(X, y, test_fraction=0).network
+    X = X.dropna()
+    np.testing.assert_allclose(estimator.predict_proba(X)[:, 1], network.predict_proba(X))
+    assert estimator.predict(X).tolist() == network.predict(X).tolist()
+
+
+def test_pipelines_and_searches():
+    X, y = noisy_line()
+    pipeline = make_pipeline(StandardScaler(), Estimator(**QUICK))
+    assert cross_val_score(pipeline, X, y, cv=2, scoring="roc_auc").min() > 0.8
+    grid = {"model": ["logistic", "network"]}
+    search = GridSearchCV(Estimator(**QUICK), grid, cv=2).fit(X, X[:, 0] * X[:, 1] > 0)
+    assert search.best_params_ == {"model": "network"}
