@@ -1,16 +1,17 @@
 PYTHON ?= python3
 BIN = .venv/bin
 PEERS = .venv-peers/bin
+TABLES ?=
 
-.PHONY: run test lint pictures bench
+.PHONY: run test lint pictures bench bench-quick
 
 run: .venv/ready
 	$(BIN)/python binary_classification.py
 
-test: .venv/ready
+test: .venv/ready-to-test
 	$(BIN)/pytest
 
-lint: .venv/ready
+lint: .venv/ready-to-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -18,18 +19,29 @@ lint: .venv/ready
 pictures: run
 	$(BIN)/python docs/draw_pictures.py
 
-bench: .venv/ready .venv-peers/ready
+bench: .venv/ready-to-test .venv-peers/ready
 	$(BIN)/python -m benchmarks.training $(PEERS)/python
-	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.commands $(PEERS)/python
 	$(BIN)/python -m benchmarks.functions
-	$(PEERS)/python -m benchmarks.quality $(BIN)/bc-lab
+	$(PEERS)/python -m benchmarks.quality $(BIN)/python
+	$(if $(TABLES),$(PEERS)/python -m benchmarks.quality $(BIN)/python $(TABLES))
+
+bench-quick: .venv/ready .venv-peers/ready
+	$(BIN)/python -m benchmarks.training $(PEERS)/python quick
+	$(BIN)/python -m benchmarks.commands $(PEERS)/python quick
 
 .venv-peers/ready: benchmarks/requirements.txt
-	$(PYTHON) -m venv .venv-peers
+	$(PYTHON) -m venv --clear .venv-peers
 	$(PEERS)/pip install --quiet -r benchmarks/requirements.txt
 	touch $@
 
+# Only what the two commands need, at the tested versions.
 .venv/ready: requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt -e .
+	@$(PYTHON) .ci/check_python.py
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/pip install --quiet --constraint requirements.txt -e .
+	touch $@
+
+.venv/ready-to-test: .venv/ready
+	$(BIN)/pip install --quiet -r requirements.txt
 	touch $@

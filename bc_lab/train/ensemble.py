@@ -94,7 +94,10 @@ def calibration(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
         p = sigmoid(line @ A)
         gradient = A @ (p - y) + prior @ (line - unchanged)
         line = line - np.linalg.solve(A * (p * (1 - p)) @ A.T + prior, gradient).clip(-0.25, 0.25)
-    return np.maximum(line, [0.1, -np.inf])  # never flat or upside down
+    # Few rows cannot tell a weak signal from none, so they must not shrink it away.
+    least_spread = min(0.35, 5.5 / np.sqrt(len(y)))
+    slope = max(line[0], min(least_spread / max(logits.std(), 1e-9), 3))
+    return np.array([slope, line[1] + (line[0] - slope) * logits.mean()])
 
 
 def train_ensemble(
@@ -139,7 +142,8 @@ def train_ensemble(
         models = [recalibrated(model, slope, shift) for model in models]
         by_fold = np.bincount(fold, costs) / np.bincount(fold)
         stages.append(Validation(l2, models, fold, calibrated, by_fold))
-        best = min(stages, key=lambda each: each.score(len(y)))
+        # One with a dead member is the last resort.
+        best = min(stages, key=lambda each: (each.least_spread < 0.01, each.score(len(y))))
         if stages[-1].score(len(y)) > 1.005 * best.score(len(y)) and not best.is_flat:
             break
 

@@ -60,9 +60,13 @@ class Validation:
     costs: np.ndarray  # of each fold
 
     @property
+    def least_spread(self) -> float:
+        """The standard deviation of the flattest model's logits."""
+        return min(float(self.logits[self.fold == k].std()) for k in range(len(self.models)))
+
+    @property
     def is_flat(self) -> bool:
-        """Whether some model gives all rows about the same probability."""
-        return any(self.logits[self.fold == k].std() < 0.2 for k in range(len(self.models)))
+        return self.least_spread < 0.2
 
     def score(self, rows: int) -> float:
         """The cost summed over so many rows. A flat model says nothing, so it must win clearly."""

@@ -76,7 +76,9 @@ def test_a_weak_signal_is_never_flattened_and_noise_stays_near_the_base_rate(see
     )
     for kind in signal.models:
         assert signal.models[kind].logits["test"].std() > 0.15
-        assert scores(noise, kind)["cost"] < 1.06 * scores(noise, kind)["base_rate_cost"]
+        z, rate = noise.models[kind].logits["test"], 1 / (1 + np.e)
+        expected_cost = np.mean(np.logaddexp(0, z) - rate * z)
+        assert expected_cost < 1.06 * (np.logaddexp(0, -1) + rate)
 
 
 def test_a_table_of_several_chunks(monkeypatch):
