@@ -46,12 +46,13 @@ class Layout(NamedTuple):
         # XLA compiles once for each shape, so keep the shapes few: 16 for each doubling.
         samples = round_up(samples, max(16, 2 ** (samples.bit_length() - 5)))
         count = sum(each.size for each in parameters)
-        lanes = MOST_LANES.get() if work(samples, count) > 800_000 and samples > 512 else 1
+        lanes = MOST_LANES.get() if work(samples, count) > 1_500_000 and samples > 512 else 1
         # About how many numbers a sample becomes on its way through the parameters.
         height = len(parameters[0]) + sum(each.size for each in parameters if each.ndim == 1)
-        most = max(256, 45_000 // height)
-        if samples > most:  # XLA would split a longer block among threads, at a loss
-            most = min(most, 1024)
+        if lanes == 1 and samples * height <= 400_000:
+            return cls(1, 1, samples)
+        # XLA splits a longer block among threads, which pays only if it is far longer.
+        most = 1024 if height >= 8 else 32_768
         blocks = round_up(math.ceil(samples / most), lanes)
         return cls(lanes, blocks, round_up(math.ceil(samples / blocks), 16))
 

@@ -7,11 +7,14 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
 from bc_core.errors import InputError
+
+OWN_STDERR: list[Any] = []  # the copy of standard error that `run` makes
 
 
 class Parser(argparse.ArgumentParser):
@@ -36,11 +39,29 @@ class Output(io.FileIO):
             return len(data)
 
 
+@contextmanager
+def native_output_muted() -> Iterator[None]:
+    """Silence what C libraries print. Only inside `run`, where Python's own errors go round it."""
+    if sys.stderr not in OWN_STDERR:
+        yield
+        return
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(sys.stderr.fileno(), 2)
+
+
 def open_streams() -> None:
     if sys.stderr is None:  # or print() would send its lines to standard output
         sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
     if sys.stdout is None:
         raise InputError("standard output is closed. Send it to a file, or to /dev/null")
+    sys.stderr = os.fdopen(
+        os.dup(sys.stderr.fileno()), "w", 1, sys.stderr.encoding, "backslashreplace"
+    )
+    OWN_STDERR.append(sys.stderr)
     # Always buffered, since only then is a write that fails half way an error.
     buffer = io.BufferedWriter(Output(sys.stdout.fileno(), "w", closefd=False))
     sys.stdout = io.TextIOWrapper(buffer, sys.stdout.encoding, "replace", line_buffering=True)

@@ -2,7 +2,12 @@
 
 import functools
 import os
+import threading
 from typing import Any
+
+from bc_core.command import native_output_muted
+
+IMPORTING = threading.RLock()
 
 
 @functools.cache
@@ -10,7 +15,8 @@ def load_tensorflow() -> Any:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # no banners
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # or it reserves a GPU's memory
-    import tensorflow
+    with IMPORTING, native_output_muted():  # TensorFlow 2.21 has banners that no setting stops
+        import tensorflow
 
     return tensorflow.compat.v1
 

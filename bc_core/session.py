@@ -12,7 +12,7 @@ import numpy as np
 from bc_core.batch import BlockMean, Layout, Tensor
 from bc_core.errors import InputError
 from bc_core.lazy import tf
-from bc_core.threads import CORES
+from bc_core.threads import THREADS
 
 BUILDING = threading.Lock()  # threads that need the same graph wait for one copy
 
@@ -61,7 +61,7 @@ class CompiledLoop:
                 return [*map(tf.convert_to_tensor, tf.nest.flatten(self.parameters)), J()]
 
             call = loop(tf.placeholder(tf.int32, (), name="epochs"))[0].op
-            self.seats = [self.add_seat(call, k) for k in range(CORES)]
+            self.seats = [self.add_seat(call, k) for k in range(THREADS)]
         self.idle: list[tuple[Any, Seat]] = []
 
     def add_seat(self, call: Any, number: int) -> Seat:
@@ -109,11 +109,14 @@ def run_compiled(
     feed_dict = feed_dict | {name: layout.lay_out(table) for name, table in samples.items()}
     with BUILDING:
         loop = compiled_loop(build, design, layout.lanes, layout.blocks > layout.lanes)
+    # One lane runs on the caller's thread, where it waits for no other training.
+    here = tf.RunOptions(inter_op_thread_pool=-1)
+    options = here if layout.lanes == 1 else None
     with loop.free_seat() as (session, seat):
-        session.run(seat.initializer, initial_values(loop.parameters, start))
+        session.run(seat.initializer, initial_values(loop.parameters, start), here)
         for epochs in runs:
             try:
-                *values, cost = session.run(seat.outputs, feed_dict | {"epochs:0": epochs})
+                *values, cost = session.run(seat.outputs, feed_dict | {"epochs:0": epochs}, options)
             except tf.errors.InvalidArgumentError as error:
                 if "unsupported op" not in error.message:
                     raise

@@ -11,16 +11,17 @@ Result = TypeVar("Result")
 
 USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 CORES = min(USABLE or 1, 16)
+THREADS = CORES + 1  # so that five folds share two cores evenly
 
 
 def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     """`map` on threads. It takes up only a few jobs ahead, so memory stays flat."""
-    threads = ThreadPoolExecutor(CORES)
+    threads = ThreadPoolExecutor(THREADS)
     running: deque[Future[Result]] = deque()
     try:
         for job in jobs:
             running.append(threads.submit(work, job))
-            if len(running) > 2 * CORES:
+            if len(running) > THREADS + 1:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow
 
 from bc_core import notebook
 from bc_core.checks import check_choice
@@ -183,6 +184,7 @@ def set_up(given: dict[str, Any]) -> tuple[Dataset, Settings]:
         data = shape(data, seed=settings.seed)
     reading, choices = Reading(**own(Reading)), Choices(**own(Choices))
     dataset = prepare(data, given["y"], reading, choices, settings.scale, settings.seed)
+    pyarrow.default_memory_pool().release_unused()  # the cells as typed
     # The lessons and the textbooks' results need the plain network, and an average needs folds.
     set_by_hand = any(given[name] is not None for name in ("degree", "l2", "learning_rate"))
     too_few = not can_validate(dataset.parts["train"].groups)

@@ -5,6 +5,7 @@ Each subcommand imports what it needs, so that predict loads no training code.
 
 import argparse
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from bc_core import background, checks
 from bc_core.command import Parser, printable
 from bc_core.errors import InputError
 from bc_core.files import check_writable, write_files, write_whole
+from bc_core.lazy import load_tensorflow
 from bc_core.threads import CORES
 from bc_lab import limits
 from bc_lab.blas import one_blas_thread
@@ -142,23 +144,26 @@ def default_output(options: Options) -> None:
 
 
 @contextmanager
-def painters() -> Iterator[None]:
-    """Processes that get ready to draw while this one reads and imports TensorFlow."""
+def head_start(data: Any) -> Iterator[None]:
+    """Other processes get ready to draw, while this one reads and imports TensorFlow."""
     from bc_lab.show.style import warm_up
 
     with background.processes(count := min(CORES, 3)):
         for _ in range(count):
             background.start(warm_up)
+        if isinstance(data, str) and Path(data).is_file() and Path(data).stat().st_size > 5e6:
+            threading.Thread(target=load_tensorflow, daemon=True).start()  # while it is being read
         yield
 
 
+@one_blas_thread()  # first, since finding the libraries is slow once TensorFlow loads
 def fit(options: Options) -> None:
     """Train logistic regression and the network on a table, and report on them."""
     from bc_lab import api
 
     default_output(options)
     resolve_tables(options)
-    with painters():
+    with head_start(options["data"]):
         api.fit(verbose=True, **options)
 
 

@@ -29,7 +29,7 @@ def flat(weights):
         (300, 2, (10, 10), 1500, {}),
         (300, 2, (10, 10), 200, {"l2": 3.0, "momentum": 0.9}),
         (1, 1, (3,), 50, {"activation": "sigmoid"}),
-        (BLOCKED, 5, (10, 10), 60, {"activation": "tanh"}),
+        (BLOCKED, 200, (2,), 60, {"activation": "tanh"}),
         (TWO_LANES, 2, (10, 10), 30, {"l2": 50.0, "momentum": 0.5}),
     ],
 )
@@ -52,7 +52,7 @@ def plan(rows, sizes):
 
 def test_the_oracles_cases_use_blocks_and_two_lanes():
     assert plan(300, (2, 10, 10, 1))[:2] == (1, 1)
-    blocked, two_lanes = plan(BLOCKED, (5, 10, 10, 1)), plan(TWO_LANES, (2, 10, 10, 1))
+    blocked, two_lanes = plan(BLOCKED, (200, 2, 1)), plan(TWO_LANES, (2, 10, 10, 1))
     assert blocked.lanes == 1 < blocked.blocks
     assert two_lanes.lanes == 2 < two_lanes.blocks
 

@@ -156,7 +156,7 @@ def on_the_cut(model: Scores, positive: str) -> list[str]:
     if not balanced or model["threshold"] != 0.5 or None in shares or min(shares) >= 0.5:
         return []
     return [
-        f"The cut at 0.5 finds {shares[0]:.0%} of the rows of class {positive} and clears "
-        f"{shares[1]:.0%} of the others. At {balanced['threshold']:.3g} (--threshold balanced) "
-        f"it finds {balanced['sensitivity']:.0%} and clears {balanced['specificity']:.0%}."
+        f"The cut at 0.5 finds {shares[0]:.1%} of the rows of class {positive} and clears "
+        f"{shares[1]:.1%} of the others. At {balanced['threshold']:.3g} (--threshold balanced) "
+        f"it finds {balanced['sensitivity']:.1%} and clears {balanced['specificity']:.1%}."
     ]

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from bc_lab.prepare.split import renumbered
 
@@ -38,7 +39,7 @@ def share_interval(hits: np.ndarray, groups: np.ndarray) -> Interval | None:
     share, reach = float(hits.mean()), margin(hits.astype(float), groups)
     if reach == math.inf:
         return None
-    if (count := len(np.unique(groups))) == len(hits) or reach < 1e-12:
+    if (count := len(pd.unique(groups))) == len(hits) or reach < 1e-12:
         return wilson_interval(share, count)
     return wilson_interval(share, min(share * (1 - share) * (Z / reach) ** 2, len(hits)))
 
@@ -53,7 +54,7 @@ def cost_interval(costs: np.ndarray, groups: np.ndarray) -> Interval | None:
 
 def auc_interval(logits: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Interval | None:
     """DeLong's, on the scale of log-odds."""
-    rarer = min(len(np.unique(groups[y == k])) for k in (0, 1))
+    rarer = min(len(pd.unique(groups[y == k])) for k in (0, 1))
     if rarer < 2:
         return None
     right = np.empty(len(y))  # the share of the other class that each row is ranked rightly against
@@ -68,7 +69,7 @@ def auc_interval(logits: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Inter
     if auc in (0, 1):  # no spread to go by
         return wilson_interval(auc, rarer)
     reach *= student(rarer - 1) / student(
-        len(np.unique(groups)) - 1
+        len(pd.unique(groups)) - 1
     )  # the rarer class sets the limit
     factor = math.exp(min(reach / (auc * (1 - auc)), 50))
     return auc / (auc + (1 - auc) * factor), auc / (auc + (1 - auc) / factor)

@@ -72,7 +72,7 @@ def standard_errors(
 
 def usual_step(term: Term) -> float:
     """A power of ten for a number whose own unit is far too small or large to read a ratio by."""
-    return 1.0 if 0.1 <= term.scale < 100 else 10.0 ** math.floor(math.log10(term.scale))
+    return 1.0 if 0.1 <= term.scale < 50 else 10.0 ** math.floor(math.log10(term.scale))
 
 
 def entry(weight: float, error: float, reach: float, per: float) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from bc_lab.read.table import listing
 from bc_lab.train.settings import Trained
 from bc_utils import Grid
 
-MOST_POINTS = 1_000
+MOST_POINTS, LEAST_OF_A_CLASS = 1_000, 100
 SIZE = 161  # places along each axis
 
 
@@ -116,7 +116,11 @@ class Plane:
         share, picks = MOST_POINTS / max(len(self.on_plane), 1), []
         for k in (0, 1):
             rows = self.on_plane[self.y[self.on_plane] == k]
-            picks.append(rows[bc_utils.sample_rows(len(rows), max(40, round(share * len(rows))))])
+            picks.append(
+                rows[
+                    bc_utils.sample_rows(len(rows), max(LEAST_OF_A_CLASS, round(share * len(rows))))
+                ]
+            )
         return np.sort(np.concatenate(picks))
 
     @cached_property

@@ -1,9 +1,9 @@
 """Values → the matrix that a model sees, with one float32 column for each term."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,9 @@ class Encoder:
     def columns(self, values: np.ndarray) -> Iterator[np.ndarray]:
         """Each term before it is centred and scaled, in float64."""
         features: list[Any] = self.features
+        filled = lru_cache(32)(
+            lambda j: features[j].filled(values[:, j])
+        )  # a number has several terms
         for term in self.terms:
             own = values[:, term.of[0]]
             if term.kind == "level":  # an unknown category is each level in its usual share
@@ -55,10 +58,10 @@ class Encoder:
             elif term.kind == "missing":
                 yield np.isnan(own).astype(float)
             elif term.kind == "curve":
-                yield curve(features[term.of[0]].filled(own), term.x, term.y)
+                yield curve(filled(term.of[0]), term.x, term.y)
             else:
-                factors = ((features[j].filled(values[:, j]), features[j]) for j in term.of)
-                yield math.prod((x - f.centre) / f.scale for x, f in factors)  # type: ignore[misc]
+                scaled = ((filled(j) - features[j].centre) / features[j].scale for j in term.of)
+                yield reduce(np.multiply, scaled)
 
     def matrix(self, values: np.ndarray) -> np.ndarray:
         matrix = np.empty((len(values), len(self.terms)), np.float32, order="F")

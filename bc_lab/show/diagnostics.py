@@ -73,11 +73,7 @@ def draw_precision_recall(ax: Axes, models: Models) -> None:
     ax.axhline(model.base_rate, linestyle=":", color="grey", label="base rate")
     ax.set(title="Precision and recall", xlabel="recall (sensitivity)", ylabel="precision")
     ax.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
-    ax.legend(
-        loc="upper right" if model.base_rate < 0.5 and (model.auc or 0) < 0.9 else "lower left",
-        fontsize=12,
-        handlelength=1.6,
-    )
+    ax.legend(loc="best", fontsize=12, handlelength=1.6)
 
 
 def draw_calibration(ax: Axes, models: Models) -> None:
@@ -98,7 +94,7 @@ def draw_learning_curves(ax: Axes, curves: dict[str, dict[int, float]]) -> None:
         bc_utils.draw_history(ax, history, label=part, **PART_STYLES[part])
     ax.set(xlim=0, ylim=0)
     ax.xaxis.get_major_locator().set_params(numticks=5)  # type: ignore[call-arg]
-    ax.legend(fontsize=12, loc="lower left")
+    ax.legend(fontsize=12, loc="best")
 
 
 def draw_confusion(ax: Axes, counts: np.ndarray, names: list[str]) -> None:

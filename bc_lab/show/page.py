@@ -18,7 +18,8 @@ STYLE = """
 .bc-report .verdict, .bc-report .warning { margin: 0.7rem 0; padding: 0.6rem 0.9rem;
   border-left: 0.3rem solid #0072b2; background: #eaf3f9 }
 .bc-report .warning { border-color: #d55e00; background: #fdf0e6 }
-.bc-report .note { color: #555; font-size: 0.9rem; margin: 0.4rem 0 }
+.bc-report .note { color: #555; font-size: 0.9em; margin: 0.4rem 0 }
+.bc-report h2 + p { break-after: avoid }
 .bc-report .scroll { overflow-x: auto }
 .bc-report table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 .bc-report th, .bc-report td { padding: 0.25rem 0.7rem; border-bottom: 1px solid #ddd;

@@ -10,7 +10,7 @@ import numpy as np
 
 import bc_utils
 from bc_core.figures import new_figure
-from bc_lab.evaluate.plane import Panel, Scene
+from bc_lab.evaluate.plane import LEAST_OF_A_CLASS, Panel, Scene
 from bc_lab.model.features import Category
 from bc_lab.read.table import counted
 from bc_lab.show.style import axis_label, distinct, probability_label, slant_if_crowded
@@ -51,9 +51,11 @@ def draw_rows(ax: Axes, scene: Scene, letters_across: int = 36) -> dict[str, Any
     """The axes and the points. Returns the legend's entries."""
     legend: dict[str, Any] = {}
     names = distinct(scene.label.classes, 24)
-    size = 26 if sum(len(y) for _, y in scene.points.values()) <= 500 else 16
+    classes = np.concatenate([y for _, y in scene.points.values()])
+    size, rarer = 26 if len(classes) <= 500 else 16, int(2 * classes.sum() < len(classes))
     for part, (xy, y) in scene.points.items():
         handles = bc_utils.draw_points(ax, xy, y, hollow=part == "test", size=size)
+        handles[rarer].set_zorder(1.5)
         legend |= {f"{name} ({part})": each for name, each in zip(names, handles, strict=True)}
 
     ax.set(xlim=scene.axes[0].limits, ylabel=probability_label(scene.label))
@@ -78,6 +80,7 @@ def ring_mistakes(ax: Axes, mistakes: np.ndarray) -> Any:
         facecolors="none",
         edgecolors="black",
         linewidths=0.8,
+        zorder=1.6,
         label="mistake",
     )
 
@@ -96,11 +99,11 @@ def caption(scene: Scene) -> str:
         sentences.append(
             f"Not drawn: {counted(scene.off_plane, 'row')} with a gap or a far-out value."
         )
-    drawn = sum(len(y) for _, y in scene.points.values())
-    if drawn < scene.rows - scene.off_plane:
-        sentences.append(
-            f"A sample of {drawn:,} of {scene.rows:,} rows is drawn, with at least 40 of a class."
-        )
+    classes = np.concatenate([y for _, y in scene.points.values()])
+    if (drawn := len(classes)) < scene.rows - scene.off_plane:
+        sentences.append(f"A sample of {drawn:,} of {scene.rows:,} rows is drawn.")
+        if min(np.bincount(classes, minlength=2)) <= LEAST_OF_A_CLASS:
+            sentences.append("It has more than its share of the rare class.")
     return " ".join(sentences)
 
 

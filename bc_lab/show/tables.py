@@ -69,10 +69,10 @@ def cut_table(results: Results) -> Grid:
             where = f"{cut['threshold']:.3g} ({name}{saved})"
             rows.append([kind, where, *("none" if s is None else f"{s:.1%}" for s in shares)])
     note = (
-        f"On the {judged_rows(results)}. Sensitivity is the share of {results['positive']} that is "
-        f"found, specificity the share of {results['negative']} that is cleared, and precision the "
-        "share of the flagged rows that is right. The balanced threshold is where the first two "
-        "are equal out of fold. Choose one with --threshold."
+        f"On the {judged_rows(results)}. Sensitivity is the share of class {results['positive']} "
+        f"that is found, specificity the share of class {results['negative']} that is cleared, and "
+        "precision the share of the flagged rows that is right. The balanced threshold is where "
+        "the first two are equal out of fold. Choose one with --threshold."
     )
     return Grid(["model", "threshold", "sensitivity", "specificity", "precision"], rows, 2, note)
 
@@ -81,7 +81,8 @@ def ratio(value: float, per: float) -> str:
     power = per * math.log10(value)
     if abs(power) >= 4:
         return f"{10 ** (power % 1):.1f}e{math.floor(power)}"
-    return f"{10**power:,.{max(0, 2 - math.floor(power))}f}"
+    decimals = 3 if abs(power) < 0.04 else max(0, 2 - math.floor(power))  # more of them near 1
+    return f"{10**power:,.{decimals}f}"
 
 
 def leading_terms(ratios: dict[str, Any], most: int) -> dict[str, Any]:

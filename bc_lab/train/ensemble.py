@@ -59,8 +59,8 @@ class Member:
             weights = [(W + REVIVAL * first, b) for (W, b), (first, _) in pairs]
 
         def keep(model: Model) -> None:  # for the learning curves
-            if len(chunks) == 1 or not model.epochs:
-                self.snapshots.setdefault(done + model.epochs, model)
+            if not done and (len(chunks) == 1 or not model.epochs):
+                self.snapshots.setdefault(model.epochs, model)
 
         visited = []
         for chunk in chunks:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -59,7 +60,7 @@ class Validation:
     logits: np.ndarray  # by the model that never saw the row
     costs: np.ndarray  # of each fold
 
-    @property
+    @cached_property
     def least_spread(self) -> float:
         """The standard deviation of the flattest model's logits."""
         return min(float(self.logits[self.fold == k].std()) for k in range(len(self.models)))

@@ -100,7 +100,7 @@ def test_class_names_in_the_report_and_the_test_rows_file(case, capsys):
     sentence = f"Class 1 is sick ({sick} rows), class 0 is healthy ({240 - sick} rows)."
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert sentence in capsys.readouterr().out and sentence in page
-    assert "share of sick that is found" in page and "odds of y = sick" in page
+    assert "share of class sick that is found" in page and "odds of y = sick" in page
     assert (fitted.results["positive"], fitted.results["negative"]) == ("sick", "healthy")
     figure = fitted.figure("decision_boundary")
     assert figure.axes[-1].get_ylabel() == "probability of y = sick"
