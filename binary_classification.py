@@ -66,12 +66,15 @@ def squared_weights(parameters: Any) -> Tensor:
 def build_graph(
     mean: Any, sizes: Sequence[int], activation: str, momentum: float, penalty: Any, other: Any
 ) -> Graph:
-    """`sizes` is (2, 1) for logistic regression and (2, 10, 10, 1) for the network."""
+    """`sizes` is (2, 1) for logistic regression and (2, 10, 10, 1) for the network.
+
+    The article has no momentum, penalty or other optimizer; `train` offers them.
+    """
     # Create placeholders. Each sample is a column, so X is (features, n) and Y is (1, n).
     X = tf.placeholder(tf.float32, name="X")
     Y = tf.placeholder(tf.float32, name="Y")
     learning_rate = tf.placeholder(tf.float32, (), name="learning_rate")
-    l2 = tf.placeholder(tf.float32, (), name="l2")  # the article has no penalty: 0
+    l2 = tf.placeholder(tf.float32, (), name="l2")
 
     # Create parameters: W_1, b_1, W_2 and so on. Their first values are initial_weights().
     parameters = []

@@ -6,7 +6,7 @@ import numpy as np
 
 from bc_lab.evaluate.intervals import margin
 from bc_lab.evaluate.odds import INFINITE, REPEATS, Odds
-from bc_lab.evaluate.scores import PART_NAMES, Predicted
+from bc_lab.evaluate.scores import PART_NAMES, Predicted, base_rate_scores
 from bc_lab.limits import NAMES
 from bc_lab.read.table import listing
 from bc_lab.train.settings import Settings, Trained
@@ -18,10 +18,13 @@ SUBJECTS = {"logistic": "Logistic regression", "network": "The network"}
 def recommend(logistic: Predicted | None, network: Predicted | None) -> tuple[str, str]:
     """The kind to use and why, from out-of-fold predictions for the same rows."""
     if not (logistic and network):
-        return "logistic", "Use logistic regression: the models could not be compared out of fold."
+        return "logistic", "The models could not be compared out of fold, so neither is preferred."
     simple, complex_ = logistic.costs.mean(), network.costs.mean()
-    sure = margin(logistic.costs - network.costs, logistic.groups)
-    if simple - complex_ > max(sure, 0.01 * simple):
+    # The network's slope and shift were fitted to these rows, which is worth about 2 in the sum.
+    sure = margin(logistic.costs - network.costs, logistic.groups) + 2 / len(logistic.y)
+    # Where both are nearly perfect, a share of next to nothing is no gain.
+    _, base = base_rate_scores(logistic.y, logistic.y)
+    if simple - complex_ > max(sure, 0.01 * simple, 0.005 * base):
         return "network", (
             "Use the network: in cross-validation its cost is clearly below logistic regression's "
             f"({complex_:.3f} against {simple:.3f})."
@@ -94,7 +97,9 @@ def score_problems(model: Scores, part: str, settings: Settings) -> list[str]:
         found.append(f"overfits: its cost is {costs}. {cure} may help")
     if not learned and scores["auc"] is not None:
         what = "does no better than the baseline, beyond chance"
-        if ranks_clearly(scores):
+        if not scores["intervals"]["auc"] and beats_base_rate(scores):
+            what = "has too few rows or groups held out to show that it beats the baseline"
+        elif ranks_clearly(scores):
             what = "ranks the rows, but its probabilities are no better than the baseline's"
         found.append(f"{what}: {rows}, {against_base_rate(scores)}")
     return found
@@ -144,8 +149,8 @@ def verdict(kind: str, choice: str, model: Scores, part: str, positive: str) -> 
         return [choice, f"The {rows} are all of one class, so they cannot show how well it ranks."]
     else:
         return [
-            f"Rely on neither model yet. Cross-validation prefers the {NAMES[kind]}, and on "
-            f"{rows} that is not clearly better than the baseline."
+            f"Rely on neither model yet: the {rows} do not show that the {NAMES[kind]}, which "
+            "would be the choice, is clearly better than the baseline."
         ]
     return [choice, how, *on_the_cut(model, positive)]
 

@@ -132,7 +132,7 @@ def too_few_rows(encoder: Encoder, y: np.ndarray) -> str:
     cure = (
         f"--ignore {largest}, which has {count}"
         if count > terms.total() / 2 > 5
-        else "fewer --features"
+        else "more rows or fewer --features"
     )
     rows = counted(int(np.bincount(y).min()), "row")
     return f"the rarer class has {rows} for {counted(terms.total(), 'term')}. Try {cure}."

@@ -44,6 +44,17 @@ class Chunk:
     X: np.ndarray
 
 
+def make_chunks(rows: Rows, encoder: Encoder, seed: int) -> list[Chunk]:
+    count = math.ceil(len(rows.y) / CHUNK)
+    chunk_of = fold_of_rows(rows.y, np.arange(len(rows.y)), count, seed + 1)  # apart from the folds
+
+    def make(c: int) -> Chunk:
+        own = np.flatnonzero(chunk_of == c)
+        return Chunk(own, encoder.matrix(take_rows(rows.values, own)))
+
+    return list(in_order(make, range(count)))
+
+
 @dataclass(eq=False)
 class Member:
     held: np.ndarray  # for each training row, whether it is in this member's fold
@@ -84,12 +95,9 @@ class Member:
 
 def calibration(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The slope and shift that suit these logits best, drawn towards 1 and 0."""
-    A, unchanged, prior = (
-        np.array([logits, np.ones(len(y))]),
-        np.array([1.0, 0.0]),
-        np.diag([10, 1]),
-    )
-    line = unchanged
+    A = np.array([logits, np.ones(len(y))])
+    line = unchanged = np.array([1.0, 0.0])
+    prior = np.diag([10, 1])
     for _ in range(5):  # Newton's steps, kept short, since whole ones can diverge
         p = sigmoid(line @ A)
         gradient = A @ (p - y) + prior @ (line - unchanged)
@@ -107,20 +115,14 @@ def train_ensemble(
     settings: Settings,
     advance: Callable[[float], None],
 ) -> tuple[Descent, Validation]:
-    y, folds, count = rows.y, int(fold.max()) + 1, math.ceil(len(rows.y) / CHUNK)
-    chunk_of = fold_of_rows(y, np.arange(len(y)), count, settings.seed + 1)
-
-    def make_chunk(c: int) -> Chunk:
-        own = np.flatnonzero(chunk_of == c)
-        return Chunk(own, encoder.matrix(take_rows(rows.values, own)))
-
-    chunks, members = list(in_order(make_chunk, range(count))), []
+    y, chunks = rows.y, make_chunks(rows, encoder, settings.seed)
+    sizes, folds = (len(encoder.terms), *settings.hidden, 1), int(fold.max()) + 1
+    members = []
     for k in range(folds):
-        *first, (W, _) = initial_weights(
-            (len(encoder.terms), *settings.hidden, 1), settings.seed * folds + k
-        )
-        members.append(Member(fold == k, [*first, (W, np.log([y.mean() / (1 - y.mean())]))], {}))
-    needed = max(int(EPOCHS / count**1.25), LEAST_EPOCHS)
+        *first, (W, _) = initial_weights(sizes, settings.seed * folds + k)
+        base_rate = np.log([y.mean() / (1 - y.mean())])
+        members.append(Member(fold == k, [*first, (W, base_rate)], {}))
+    needed = max(int(EPOCHS / len(chunks) ** 1.25), LEAST_EPOCHS)
     epochs = min(needed, settings.epochs // STAGES)
     logits = np.empty(len(y))
 
@@ -149,6 +151,5 @@ def train_ensemble(
 
     end = (stages.index(best) + 1) * epochs
     snapshots = {at: [m.snapshots[at] for m in members] for at in members[0].snapshots if at < end}
-    return Descent(
-        snapshots | {end: best.models}, best.l2, LEARNING_RATE, MOMENTUM, epochs == needed
-    ), best
+    snapshots[end] = best.models
+    return Descent(snapshots, best.l2, LEARNING_RATE, MOMENTUM, epochs == needed), best

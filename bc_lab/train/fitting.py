@@ -43,10 +43,8 @@ def train_model(
         descent, validation = train_ensemble(rows, encoder, fold, settings, advance)
         fault = None
     else:
-        X, own = (
-            encoder.matrix(rows.values),
-            settings if kind == "network" else replace(settings, hidden=()),
-        )
+        X = encoder.matrix(rows.values)
+        own = settings if kind == "network" else replace(settings, hidden=())
         descent, validation = train_plain(X, rows.y, fold, own, advance)
         fault = descent.members[0].fault(X)
     advance(1)

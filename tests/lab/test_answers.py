@@ -148,7 +148,8 @@ def test_the_network_is_recommended_only_when_clearly_better():
 def test_the_test_rows_have_no_say_in_the_choice_or_the_threshold():
     X = RNG(0).normal(size=(400, 2))
     y = X[:, 0] * X[:, 1] > 0.2
-    found = [fit(X, y, test=(X + 0.01, t), threshold="balanced", **QUICK).results for t in (y, ~y)]
+    tests = (X + 0.01, y), (X / 2, ~y)
+    found = [fit(X, y, test=t, threshold="balanced", **QUICK).results for t in tests]
     assert [results["recommended"] for results in found] == ["network", "network"]
     assert found[0]["models"]["network"]["threshold"] == found[1]["models"]["network"]["threshold"]
     assert found[1]["verdict"][0].startswith("Rely on neither")

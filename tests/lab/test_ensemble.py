@@ -106,6 +106,14 @@ def test_a_wider_table_gets_fewer_terms_for_each_number(columns, each):
     assert len(curves.rich_encoder(data.features, values, y).terms) == columns * each
 
 
+def test_outliers_do_not_erase_a_number_that_has_only_one_term(monkeypatch):
+    monkeypatch.setattr(curves, "USUAL_TERMS", 1)
+    X, y = noisy_line()
+    clean = scores(fit(X, y))["cost"]
+    X[[7, 90], 0] = 999_999_999
+    assert scores(fit(X, y))["cost"] < 1.2 * clean
+
+
 def test_the_same_seed_gives_the_same_model():
     first, again, other = (bc_lab.fit(*noisy_line(), seed=s).network.to_json() for s in (0, 0, 1))
     assert first == again != other
