@@ -31,14 +31,14 @@ bench-quick: .venv/ready .venv-peers/ready
 	$(BIN)/python -m benchmarks.commands $(PEERS)/python quick
 
 .venv-peers/ready: benchmarks/requirements.txt
-	$(PYTHON) -m venv --clear .venv-peers
+	$(PYTHON) -m venv .venv-peers
 	$(PEERS)/pip install --quiet -r benchmarks/requirements.txt
 	touch $@
 
-# Only what the two commands need, at the tested versions.
+# Only what the two commands need, at the tested versions. A failed attempt is cleared away.
 .venv/ready: requirements.txt pyproject.toml
 	@$(PYTHON) .ci/check_python.py
-	$(PYTHON) -m venv --clear .venv
+	$(PYTHON) -m venv $(if $(wildcard $@),,--clear) .venv
 	$(BIN)/pip install --quiet --constraint requirements.txt -e .
 	touch $@
 

@@ -42,7 +42,7 @@ class Output(io.FileIO):
 @contextmanager
 def native_output_muted() -> Iterator[None]:
     """Silence what C libraries print. Only inside `run`, where Python's own errors go round it."""
-    if sys.stderr not in OWN_STDERR:
+    if not OWN_STDERR:
         yield
         return
     with Path(os.devnull).open("w") as nowhere:
@@ -50,7 +50,7 @@ def native_output_muted() -> Iterator[None]:
     try:
         yield
     finally:
-        os.dup2(sys.stderr.fileno(), 2)
+        os.dup2(OWN_STDERR[0].fileno(), 2)
 
 
 def open_streams() -> None:

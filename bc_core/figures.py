@@ -50,9 +50,20 @@ def keep_text_literal(figure: Figure) -> None:
         text.set(parse_math=False, fontfamily=[*text.get_fontfamily(), *spare])
 
 
+def fix_layout(figure: Figure) -> None:
+    """The layout's solver varies in its last digits from run to run, and SVG's ids hash those."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine("none")
+        for ax in figure.axes:
+            left, bottom, width, height = (round(x, 6) for x in ax.get_position(True).bounds)
+            ax.set_position((left, bottom, width, height))
+
+
 def render(figure: Figure, format: str = "png") -> bytes:
     """The figure as a file's content, free of dates and random ids so that runs repeat."""
     keep_text_literal(figure)
+    fix_layout(figure)
     metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
     file = io.BytesIO()
     with settings({"svg.hashsalt": "bc"}):

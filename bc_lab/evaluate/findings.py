@@ -160,6 +160,8 @@ def on_the_cut(model: Scores, positive: str) -> list[str]:
     shares = usual["sensitivity"], usual["specificity"]
     if not balanced or model["threshold"] != 0.5 or None in shares or min(shares) >= 0.5:
         return []
+    if min(balanced["sensitivity"], balanced["specificity"]) <= min(shares):
+        return []
     return [
         f"The cut at 0.5 finds {shares[0]:.1%} of the rows of class {positive} and clears "
         f"{shares[1]:.1%} of the others. At {balanced['threshold']:.3g} (--threshold balanced) "

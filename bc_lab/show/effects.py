@@ -41,16 +41,17 @@ def effects_figure(
     across = min(len(effects), 2)
     down = math.ceil(len(effects) / across)
     figure = new_figure(13, 1.7 + 3.1 * down, layout="constrained")
-    ranks, curves = figure.subfigures(1, 2, squeeze=False, width_ratios=[1, 1.9])[0]
-    draw_ranking(ranks.subplots(), importance, ranking, rows)
+    cells = figure.add_gridspec(down, 1 + across, width_ratios=[0.8, *[2 / across] * across])
+    draw_ranking(figure.add_subplot(cells[:, 0]), importance, ranking, rows)
     top = 1.08 * max(max(e.observed[0].max(), *map(np.max, e.predicted.values())) for e in effects)
     for i, effect in enumerate(effects):
-        ax = curves.add_subplot(down, across, i + 1)
+        ax = figure.add_subplot(cells[i // across, 1 + i % across])
         legend = draw_effect(ax, effect)
         if effect.feature.name in overlaps:
             ax.set_title("nearly determined by other features", fontsize=12, style="italic")
+        if i % across == 0:
+            ax.set_ylabel(textwrap.fill(probability_label(label), 20), fontsize=12)
         ax.set_ylim(-0.03 * top, min(1.03, 1.1 * top))
-    curves.supylabel(probability_label(label), fontsize=13)
     figure.legend(
         legend.values(), legend.keys(), loc="outside upper center", ncols=3, frameon=False
     )

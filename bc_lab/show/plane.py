@@ -137,14 +137,14 @@ def cut_label(thresholds: set[float]) -> str:
 def draw_tiles(
     figure: Figure, axes: list[Axes], scene: Scene, tiles: list[Tile], rings: bool
 ) -> None:
-    panels = [tile.panel for tile in tiles if tile.panel]
+    panels, ringed = [tile.panel for tile in tiles if tile.panel], None
     for ax, (title, panel, problem) in zip(axes, tiles, strict=True):
         ax.set_title(title, fontsize=14 if len(tiles) == 2 else 13)
         if panel:
             shading, *_ = draw_shading(ax, scene, panel.shading, panel.threshold)
             legend = draw_rows(ax, scene, 46 if len(tiles) == 2 else 30)
-            if rings:
-                legend["mistake"] = ring_mistakes(ax, panel.mistakes)
+            if rings and len(panel.mistakes) <= MOST_RINGS:
+                ringed = ring_mistakes(ax, panel.mistakes)
         else:
             ax.set(xticks=[], yticks=[], facecolor="0.93")
         if problem:
@@ -157,14 +157,16 @@ def draw_tiles(
                 fontsize=12,
                 bbox={"facecolor": "white", "alpha": 0.9},
             )
+    if ringed:
+        everywhere = all(len(panel.mistakes) <= MOST_RINGS for panel in panels)
+        legend["mistake" if everywhere else "mistake, where few"] = ringed
     if panels:
         explain(figure, axes, scene, shading, legend, cut_label({p.threshold for p in panels}))
 
 
 def boundary_figure(scene: Scene, tiles: list[Tile]) -> Figure:
     figure = new_figure(13, 7, layout="constrained")
-    rings = all(len(tile.panel.mistakes) <= MOST_RINGS for tile in tiles if tile.panel)
-    draw_tiles(figure, list(figure.subplots(1, 2)), scene, tiles, rings)
+    draw_tiles(figure, list(figure.subplots(1, 2)), scene, tiles, rings=True)
     return figure
 
 
