@@ -120,8 +120,9 @@ def sweep(
     chosen_axes, suspects = find_axes(dataset, axes), table_warnings(dataset)
     if verbose:
         terminal.print_table_notes(suspects, dataset.notes)
-    for warning in [] if verbose else suspects:
-        warnings.warn(warning, stacklevel=3)
+    else:
+        for warning in suspects:
+            warnings.warn(warning, stacklevel=3)
     with progress_bars() as progress:
         trials = run_sweep(dataset, settings, setting, values, model, progress)
 
@@ -202,8 +203,8 @@ def trial_scores(data: Dataset, trial: Trial) -> dict[str, dict[str, Any]]:
 
 def sweep_drawing(data: Dataset, trials: list[Trial], scored: list[Any], axes: list[int]) -> Any:
     rises = Counter[str]({feature.name: 0 for feature in data.features})
-    for trial in trials if len(data.features) > 2 and not axes else []:
-        if trial.trained:
+    for trial in trials:
+        if trial.trained and len(data.features) > 2 and not axes:
             rises.update(importance(data, trial.trained))
     plane = Plane(data, axes or top_two(data, dict(rises)))
     tiles = [

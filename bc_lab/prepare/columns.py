@@ -7,12 +7,13 @@ import numpy as np
 
 from bc_lab.prepare.identifiers import read_identifier, why_numbers_name_rows
 from bc_lab.read.categories import Categories, distinct_cells, read_categories
-from bc_lab.read.cells import NO_NUMBER, TRUTHS, category_key, quantity, tidy, unit_key
+from bc_lab.read.cells import NO_NUMBER, TRUTHS, category_key, quantity, tidy
 from bc_lab.read.numbers import Numbers, read_numbers
 from bc_lab.read.table import Table, counted
 
 DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ t].*)?|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}")
 BAND = re.compile(r"[<>≤≥]=? ?[\d.,]+|[\d.,]+ ?(\+|- ?[\d.,]+|or \w+)")  # 3+, <5, 10-19
+NUMBERED = re.compile(r"\d+[.):] +\D.*")  # 1. Never married
 CODE = re.compile(r"[^a-z]*[A-Z][^a-z]*")  # C, V45.81, PC 17599
 FEW = 20
 
@@ -50,6 +51,9 @@ def read_column(table: Table, name: str, wanted: bool, categorical: bool) -> Col
 
 def are_numbers(table: Table, name: str, numbers: Numbers) -> bool:
     """Whether stray cells, if there are any, are slips among numbers."""
+    first = [cell for cell in table.head(name, 50) if tidy(cell) not in NO_NUMBER]
+    if first and all(map(NUMBERED.fullmatch, first)):
+        return False
     if not numbers.stray.any() or table.frame[name].dtype.kind == "f":
         return True
     cells = distinct_cells(table.frame[name])
@@ -60,10 +64,11 @@ def are_numbers(table: Table, name: str, numbers: Numbers) -> bool:
         return False
     strays = {cells.names[i]: counts[i] for i in np.unique(cells.codes[numbers.stray])}
     if filled.sum() <= FEW:
-        units = {unit_key(q.unit) for q in found if q}
-        are_ordinals = len(units) > 1 and units <= {"st", "nd", "rd", "th"}
+        units = {q.unit.casefold() for q in found if q}
+        are_ordinals = len(units) > 1 and "" not in units  # 1st, 2nd
         are_truths = {category_key(c) for c in np.array(cells.names)[filled]} <= TRUTHS.keys()
-        if are_ordinals or are_truths or all(BAND.fullmatch(tidy(cell)) for cell in strays):
+        are_bands = all(BAND.fullmatch(tidy(cell)) for cell in strays)
+        if are_ordinals or are_truths or are_bands:
             return False
     codes = [n for cell, n in strays.items() if CODE.fullmatch(cell) and not quantity(cell)]
     return not (len(codes) >= 3 and sum(codes) > 0.1 * counts.sum())

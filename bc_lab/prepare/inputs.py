@@ -65,7 +65,8 @@ def find_references(table: Table, reference: Any) -> dict[str, str]:
     if isinstance(reference, Mapping):
         return {table.find(name): str(value) for name, value in reference.items()}
     found = {}
-    for text in [reference] if isinstance(reference, str) else reference or []:
+    texts = [reference] if isinstance(reference, str) else reference
+    for text in texts or []:
         # A name may itself hold an equals sign.
         cuts = [i for i, character in enumerate(text) if character == "="]
         if not cuts:

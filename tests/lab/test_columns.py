@@ -133,6 +133,8 @@ def test_a_column_is_left_out_only_on_clear_evidence(name, values, kept):
         (["0", "1", "2", "3+"], {}, ["0", "1", "2", "3+"]),
         (["1.1", "1.10", "1.2", "1.20"], {"categorical": "c"}, ["1.1", "1.10", "1.2", "1.20"]),
         (["True", "True", "1", "False", "False", "0"], {}, ["False", "True"]),
+        (["1. Industrial", "2. Information"], {}, ["1. Industrial", "2. Information"]),
+        (["1 low", "2 high"], {}, ["1 low", "2 high"]),
         (["x", ""], {}, ["x", ""]),
         (["1", ""], {}, ["1", ""]),
         (["?", "", "b", "c"], {}, ["b", "c", "?", ""]),
