@@ -54,7 +54,7 @@ class Encoder:
         for term in self.terms:
             own = values[:, term.of[0]]
             if term.kind == "level":  # an unknown category is each level in its usual share
-                yield np.where(np.isnan(own), term.centre, own == term.level)
+                yield np.where(np.isnan(own), float(term.centre), own == term.level)
             elif term.kind == "missing":
                 yield np.isnan(own).astype(float)
             elif term.kind == "curve":
