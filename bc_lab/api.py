@@ -191,9 +191,9 @@ def set_up(given: dict[str, Any]) -> tuple[Dataset, Settings]:
     too_few = not can_validate(dataset.parts["train"].groups)
     if settings.plain or set_by_hand or not settings.scale or dataset.heading.simulated or too_few:
         return dataset, replace(settings, plain=True)
-    return dataset, settings if given["hidden"] is not None else replace(
-        settings, hidden=MEMBER_HIDDEN
-    )
+    if given["hidden"] is None:
+        settings = replace(settings, hidden=MEMBER_HIDDEN)
+    return dataset, settings
 
 
 def trial_scores(data: Dataset, trial: Trial) -> dict[str, dict[str, Any]]:

@@ -14,8 +14,8 @@ from bc_lab.model.features import Number
 from bc_lab.model.terms import Encoder, Term
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.prepare.encoding import plain_encoder
+from bc_lab.prepare.split import take_rows
 from bc_lab.read.table import counted
-from bc_lab.train.folds import take_rows
 from bc_lab.train.unpenalised import CERTAIN, blocks, fit_unpenalised, information, whitening
 
 MOST_TERMS, MOST_CELLS = 500, 100_000_000

@@ -11,6 +11,7 @@ from bc_core.threads import in_order
 from bc_lab.model.features import Category, Feature
 from bc_lab.model.terms import Encoder, Term
 from bc_lab.prepare.encoding import MOST_CELLS, NOTHING_VARIES
+from bc_lab.prepare.split import take_rows
 from bc_utils import sample_rows
 
 USUAL_TERMS = 2_000  # a wider table gets fewer curves for each number
@@ -82,7 +83,7 @@ def rich_encoder(features: list[Feature], values: np.ndarray, y: np.ndarray) -> 
     most = max(1, room // max(1, len(features) - len(levels)))  # curves for each number
     ramps = 4 if len(y) <= 2_000 else 8
     rows = sample_rows(len(y), min(KNOT_ROWS, KNOT_CELLS // len(features)))
-    sample = values.T.take(rows, axis=1).T
+    sample = take_rows(values, rows)
 
     def learn(j: int) -> list[Term]:
         if j in levels:  # one term tells two levels apart

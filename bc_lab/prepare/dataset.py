@@ -19,7 +19,7 @@ from bc_lab.prepare.groups import find_groups
 from bc_lab.prepare.identifiers import find_subjects
 from bc_lab.prepare.inputs import Names, find_all, find_references, read_test_table, with_labels
 from bc_lab.prepare.label import choose_label, labelled_rows
-from bc_lab.prepare.split import held_out_rows
+from bc_lab.prepare.split import held_out_rows, take_rows
 from bc_lab.read.categories import Categories, read_categories
 from bc_lab.read.reader import Expected, Reading
 from bc_lab.read.table import Table, listing
@@ -50,9 +50,9 @@ class Rows(NamedTuple):
     places: pd.Index  # line numbers, or the DataFrame's index
 
     def take(self, rows: np.ndarray) -> "Rows":
-        """By position. Each feature's values stay side by side in memory."""
+        """By position."""
         return Rows(
-            self.values.T.take(rows, axis=1).T, self.y[rows], self.groups[rows], self.places[rows]
+            take_rows(self.values, rows), self.y[rows], self.groups[rows], self.places[rows]
         )
 
 

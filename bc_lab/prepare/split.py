@@ -4,6 +4,11 @@ import numpy as np
 import pandas as pd
 
 
+def take_rows(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Keeps each column's values side by side in memory, as the engine wants them."""
+    return X.T.take(rows, axis=1).T
+
+
 def renumbered(groups: np.ndarray) -> np.ndarray:
     return pd.factorize(groups)[0]
 

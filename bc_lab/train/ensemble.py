@@ -14,8 +14,8 @@ from bc_core.model import Model, Weights, cross_entropy, sigmoid
 from bc_core.threads import in_order
 from bc_lab.model.terms import Encoder
 from bc_lab.prepare.dataset import Rows
-from bc_lab.prepare.split import fold_of_rows
-from bc_lab.train.folds import recalibrated, take_rows
+from bc_lab.prepare.split import fold_of_rows, take_rows
+from bc_lab.train.folds import recalibrated
 from bc_lab.train.settings import Descent, Settings, Validation
 from binary_classification import initial_weights, train
 

@@ -9,7 +9,7 @@ import numpy as np
 from bc_core.batch import one_lane
 from bc_core.model import Model, cross_entropy
 from bc_core.threads import in_order
-from bc_lab.prepare.split import fold_of_rows, sample_keeping_rare
+from bc_lab.prepare.split import fold_of_rows, sample_keeping_rare, take_rows
 from bc_lab.train.settings import Validation
 
 FOLDS = 5
@@ -24,11 +24,6 @@ def can_validate(groups: np.ndarray) -> bool:
 
 def assign_folds(y: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray | None:
     return fold_of_rows(y, groups, FOLDS, seed) if can_validate(groups) else None
-
-
-def take_rows(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Keeps each term's values side by side in memory, as the engine wants them."""
-    return X.T.take(rows, axis=1).T
 
 
 def recalibrated(model: Model, slope: float, shift: float) -> Model:
