@@ -47,10 +47,8 @@ def importance(data: Dataset, trained: Trained) -> dict[str, float]:
     """How much the cost rises when a feature is shuffled, on rows that the model has not seen."""
     part = data.parts.get("test") or data.parts["train"]
     judges = [(trained.classifier.members, np.arange(len(part.y)))]
-    if "test" not in data.parts and (folds := trained.validation):
-        judges = [
-            ([model], np.flatnonzero(folds.fold == k)) for k, model in enumerate(folds.models)
-        ]
+    if "test" not in data.parts and trained.validation:
+        judges = trained.validation.judges
     most = int(np.clip(40_000 / len(data.features), 200, 4_000)) // len(judges)
     rng, rises, total = np.random.default_rng(0), np.zeros(len(data.features)), 0.0
     for members, held in judges:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
@@ -16,8 +16,10 @@ from bc_utils import sample_rows
 
 USUAL_TERMS = 2_000  # a wider table gets fewer curves for each number
 KNOT_ROWS, KNOT_CELLS = 100_000, 10_000_000
-MOST_STEPS = 4
-CLEAR_STEP = 100  # χ², which is ten standard errors
+INTERVALS, MOST_STEPS = 8, 4
+SMOOTH_ROWS = 2_000  # up to here each ramp spans two intervals, so that the ramps overlap
+RANK_ROWS = 10_000  # beyond, the ramps alone do as well
+CLEAR_STEP = 36  # χ², which is six standard errors
 
 
 def ramp(j: int, low: float, high: float) -> Term:
@@ -50,30 +52,45 @@ def clear_steps(rows: np.ndarray, ones: np.ndarray) -> Iterator[int]:
         spans += [clearest(start, cut), clearest(cut, end)]
 
 
-def number_terms(j: int, x: np.ndarray, y: np.ndarray, ramps: int, most: int) -> list[Term]:
-    """The number itself without its outliers, ramps between its quantiles, and any clear steps."""
+def quantile_curves(
+    j: int, values: np.ndarray, counts: np.ndarray, rows: int, most: int
+) -> list[Term]:
+    """The number's rank, and ramps between its quantiles. With little room, only some ramps."""
+    intervals, has_room = min(INTERVALS, most), most >= INTERVALS + 2
+    if intervals < 2:
+        return []
+    weights = np.sqrt(counts).cumsum()  # so that one common value cannot take every knot
+    at = np.unique(np.searchsorted(weights, np.linspace(0, weights[-1], intervals + 1)))
+    ranks = (counts.cumsum() - counts / 2) / counts.sum()
+    rank = Term("curve", (j,), x=tuple(values[at].tolist()), y=tuple(ranks[at].tolist()))
+    span = 2 if has_room and rows <= SMOOTH_ROWS else 1
+    knots = np.pad(values[at], span - 1, mode="edge")
+    ramps = [ramp(j, low, high) for low, high in zip(knots, knots[span:], strict=False)]
+    return [rank, *ramps] if has_room and rows <= RANK_ROWS else ramps
+
+
+def number_terms(j: int, x: np.ndarray, y: np.ndarray, rows: int, most: int) -> list[Term]:
+    """The number itself without its outliers, curves along its quantiles, and any clear steps."""
     known = ~np.isnan(x)
     flags = [] if known.all() else [Term("missing", (j,))]
     values, where, counts = np.unique(x[known], return_inverse=True, return_counts=True)
     if len(values) < 3:
         return [ramp(j, *values), *flags] if len(values) == 2 else flags
-    curves = [ramp(j, *usual_ends(x[known]))]
-    if (ramps := min(ramps, most - 1)) > 1:
-        weights = np.sqrt(counts).cumsum()  # so that one common value cannot take every knot
-        knots = values[np.unique(np.searchsorted(weights, np.linspace(0, weights[-1], ramps + 1)))]
-        curves += [ramp(j, *pair) for pair in pairwise(knots)]
-    for cut in islice(
-        clear_steps(counts, np.bincount(where, y[known])), min(MOST_STEPS, most - len(curves))
-    ):
+    curves = [ramp(j, *usual_ends(x[known])), *quantile_curves(j, values, counts, rows, most - 1)]
+    cuts = clear_steps(counts, np.bincount(where, y[known]))
+    for cut in islice(cuts, min(MOST_STEPS, most - len(curves))):
         curves.append(ramp(j, values[cut - 1], values[cut]))
     return [*dict.fromkeys(curves), *flags]
 
 
-def scaled(term: Term, column: np.ndarray, is_whole: bool) -> Term:
-    """The whole number is standardised. Its parts go only half way, which favours broad ones."""
-    spread, scale = float(column.std()), 1.0
+def scaled(term: Term, column: np.ndarray, is_first: bool) -> Term:
+    """A number and its rank are standardised. Its ramps go half way, which favours broad ones."""
+    spread, scale = float(column.std()), 0.7  # of a 0/1 term
     if term.kind == "curve" and spread:
-        scale = spread if is_whole and (column % 1).any() else (2 * spread) ** 0.5
+        if len(term.x) > 2 or (is_first and (column % 1).any()):
+            scale = spread
+        else:  # the first is a ramp here only for a number with two values
+            scale = (spread if is_first else 2 * spread) ** 0.5
     return replace(term, centre=float(column.mean()), scale=scale)
 
 
@@ -81,7 +98,6 @@ def rich_encoder(features: list[Feature], values: np.ndarray, y: np.ndarray) -> 
     levels = {j: len(f.levels) for j, f in enumerate(features) if isinstance(f, Category)}
     room = min(USUAL_TERMS, MOST_CELLS // len(y)) - sum(levels.values())
     most = max(1, room // max(1, len(features) - len(levels)))  # curves for each number
-    ramps = 4 if len(y) <= 2_000 else 8
     rows = sample_rows(len(y), min(KNOT_ROWS, KNOT_CELLS // len(features)))
     sample = take_rows(values, rows)
 
@@ -89,7 +105,7 @@ def rich_encoder(features: list[Feature], values: np.ndarray, y: np.ndarray) -> 
         if j in levels:  # one term tells two levels apart
             terms = [Term("level", (j,), k) for k in range(0 if levels[j] > 2 else 1, levels[j])]
         else:
-            terms = number_terms(j, sample[:, j], y[rows], ramps, most)
+            terms = number_terms(j, sample[:, j], y[rows], len(y), most)
         columns = Encoder(features, terms).columns(sample)
         return [scaled(term, x, term is terms[0]) for term, x in zip(terms, columns, strict=True)]
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,25 +18,37 @@ from bc_lab.prepare.dataset import Rows
 from bc_lab.prepare.split import fold_of_rows, take_rows
 from bc_lab.train.folds import recalibrated
 from bc_lab.train.settings import Descent, Settings, Validation
-from binary_classification import initial_weights, train
+from binary_classification import initial_weights, squared_weights, train
 
 MEMBER_HIDDEN = (16, 8)
-LEARNING_RATE, MOMENTUM = 0.02, 0.9
-STAGES, EPOCHS = 5, 160  # the penalty is halved after each stage of so many epochs
-REVIVAL = 0.2  # of its first weights, added to a member at each stage, so that dead units live
+LEARNING_RATE, MOMENTUM = 0.025, 0.9
+STAGES, EPOCHS = 5, 150  # the penalty is halved after each stage of so many epochs
+REVIVAL = 0.4  # of its first weights, added to a member at each stage, so that dead units live
 CHUNK = 10_000  # rows. A member goes through a larger table one such sample at a time
 LEAST_EPOCHS = 4  # on a chunk
 
 
-def adam(learning_rate: Any) -> Any:
-    return tf.train.AdamOptimizer(learning_rate, beta1=MOMENTUM, beta2=MOMENTUM)
+@dataclass(frozen=True)
+class FadingAdam:
+    """Its rate falls to nothing over the last 30% of the epochs, so that the weights settle."""
+
+    epochs: int
+
+    def __call__(self, learning_rate: Any) -> Any:
+        left = tf.get_variable("epochs_left", initializer=self.epochs + 1.0)
+
+        def rate() -> Any:
+            return learning_rate * tf.minimum(1.0, left.assign_sub(1) / (0.3 * self.epochs))
+
+        return tf.train.AdamOptimizer(rate, beta1=MOMENTUM, beta2=MOMENTUM)
 
 
 def sparse_penalty(parameters: Any) -> Any:
     """The length of each term's weights, which drops useless terms whole. Then some plain L2."""
     (first, _), *rest = parameters
-    lengths = tf.sqrt(tf.reduce_sum(tf.square(first), axis=1) + 1e-4)
-    return tf.reduce_sum(lengths) + 0.5 * sum(tf.nn.l2_loss(W) for W, _ in rest)
+    lengths = tf.sqrt(tf.reduce_sum(tf.square(first), axis=1) + 5e-4)
+    power = 0.85  # under 1, so that the terms that stay are shrunk less
+    return tf.reduce_sum(lengths**power) / power + 0.4 * squared_weights(rest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +92,7 @@ class Member:
             model = train(
                 take_rows(chunk.X, own), y[chunk.rows[own]], start=weights, num_epochs=epochs,
                 hidden=settings.hidden, activation=settings.activation,
-                optimizer=adam, learning_rate=LEARNING_RATE,
+                optimizer=FadingAdam(epochs), learning_rate=LEARNING_RATE,
                 penalty=sparse_penalty, l2=l2 / len(chunks),
                 pace=1000 if self.snapshots else 2, watch=keep, warn=False,
             )  # fmt: skip
@@ -108,6 +121,40 @@ def calibration(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.array([slope, line[1] + (line[0] - slope) * logits.mean()])
 
 
+class Stage(NamedTuple):
+    """The members at the end of one stage."""
+
+    l2: float
+    models: list[Model]
+    logits: np.ndarray  # out of fold
+
+
+def averaged(stages: list[Stage], y: np.ndarray, fold: np.ndarray) -> Validation:
+    """All the members of these stages, calibrated together."""
+    logits = np.mean([stage.logits for stage in stages], axis=0)
+    slope, shift = calibration(logits, y)
+    logits = slope * logits + shift
+    models = [recalibrated(model, slope, shift) for stage in stages for model in stage.models]
+    costs = np.bincount(fold, cross_entropy(logits, y)) / np.bincount(fold)
+    return Validation(stages[-1].l2, models, fold, logits, costs)
+
+
+def best_of(tried: list[Validation]) -> Validation:
+    """One with a dead member is the last resort."""
+    return min(tried, key=lambda each: (each.least_spread < 0.01, each.score(len(each.fold))))
+
+
+def first_members(
+    sizes: tuple[int, ...], y: np.ndarray, fold: np.ndarray, seed: int
+) -> list[Member]:
+    """Each from its own weights, and near the base rate."""
+    members, folds = [], int(fold.max()) + 1
+    for k in range(folds):
+        *first, (W, _) = initial_weights(sizes, seed * folds + k)
+        members.append(Member(fold == k, [*first, (W, np.log([y.mean() / (1 - y.mean())]))], {}))
+    return members
+
+
 def train_ensemble(
     rows: Rows,
     encoder: Encoder,
@@ -116,40 +163,33 @@ def train_ensemble(
     advance: Callable[[float], None],
 ) -> tuple[Descent, Validation]:
     y, chunks = rows.y, make_chunks(rows, encoder, settings.seed)
-    sizes, folds = (len(encoder.terms), *settings.hidden, 1), int(fold.max()) + 1
-    members = []
-    for k in range(folds):
-        *first, (W, _) = initial_weights(sizes, settings.seed * folds + k)
-        base_rate = np.log([y.mean() / (1 - y.mean())])
-        members.append(Member(fold == k, [*first, (W, base_rate)], {}))
+    members = first_members((len(encoder.terms), *settings.hidden, 1), y, fold, settings.seed)
     needed = max(int(EPOCHS / len(chunks) ** 1.25), LEAST_EPOCHS)
     epochs = min(needed, settings.epochs // STAGES)
-    logits = np.empty(len(y))
 
     @one_lane()
-    def run(l2: float, member: Member) -> Model:
+    def run(l2: float, logits: np.ndarray, member: Member) -> Model:
         model = member.run_stage(chunks, y, l2, epochs, settings)
         for chunk in chunks:
             if len(held := np.flatnonzero(member.held[chunk.rows])):
                 logits[chunk.rows[held]] = model.logits(take_rows(chunk.X, held)).ravel()
         return model
 
-    stages: list[Validation] = []
-    for stage in range(STAGES):
-        advance(stage / STAGES)
-        l2 = math.sqrt(len(y)) / 2 ** (stage + 1)
-        models = list(in_order(partial(run, l2), members))
-        slope, shift = calibration(logits, y)
-        costs = cross_entropy(calibrated := slope * logits + shift, y)
-        models = [recalibrated(model, slope, shift) for model in models]
-        by_fold = np.bincount(fold, costs) / np.bincount(fold)
-        stages.append(Validation(l2, models, fold, calibrated, by_fold))
-        # One with a dead member is the last resort.
-        best = min(stages, key=lambda each: (each.least_spread < 0.01, each.score(len(y))))
-        if stages[-1].score(len(y)) > 1.005 * best.score(len(y)) and not best.is_flat:
+    stages: list[Stage] = []
+    tried: list[Validation] = []
+    for k in range(STAGES):
+        advance(k / STAGES)
+        # It starts about as high as chance alone pulls on a term.
+        l2, logits = 1.1 * math.sqrt(len(y) * y.var()) / 2**k, np.empty(len(y))
+        stages.append(Stage(l2, list(in_order(partial(run, l2, logits), members)), logits))
+        tried.append(averaged(stages[-1:], y, fold))
+        best = best_of(tried)
+        if tried[-1].score(len(y)) > 1.005 * best.score(len(y)) and not best.is_flat:
             break
+    if len(chunks) == 1:  # in a larger table, twice the members are not worth their time
+        best = best_of(tried + [averaged(list(pair), y, fold) for pair in pairwise(stages)])
 
-    end = (stages.index(best) + 1) * epochs
+    end = (1 + [stage.l2 for stage in stages].index(best.l2)) * epochs
     snapshots = {at: [m.snapshots[at] for m in members] for at in members[0].snapshots if at < end}
     snapshots[end] = best.models
     return Descent(snapshots, best.l2, LEARNING_RATE, MOMENTUM, epochs == needed), best

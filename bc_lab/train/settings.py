@@ -55,15 +55,21 @@ class Validation:
     """Models that each saw all but one fold of the training rows."""
 
     l2: float
-    models: list[Model]
+    models: list[Model]  # one for each fold, or several such rounds
     fold: np.ndarray  # of each training row
     logits: np.ndarray  # by the model that never saw the row
     costs: np.ndarray  # of each fold
 
+    @property
+    def judges(self) -> list[tuple[list[Model], np.ndarray]]:
+        """For each fold, the models that never saw it, and its rows."""
+        folds = len(self.costs)
+        return [(self.models[k::folds], np.flatnonzero(self.fold == k)) for k in range(folds)]
+
     @cached_property
     def least_spread(self) -> float:
         """The standard deviation of the flattest model's logits."""
-        return min(float(self.logits[self.fold == k].std()) for k in range(len(self.models)))
+        return min(float(self.logits[rows].std()) for _, rows in self.judges)
 
     @property
     def is_flat(self) -> bool:

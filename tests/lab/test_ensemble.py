@@ -1,12 +1,15 @@
 """The default network: its terms, its penalty, and its average over the folds."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import RNG, draw_labels, fit, noisy_line, prepare, scores
 
 import bc_lab
-from bc_core.model import cross_entropy
+from bc_core.model import cross_entropy, sigmoid
+from bc_lab.model.classifier import mean_logits
 from bc_lab.prepare import curves
 from bc_lab.train import ensemble
 from binary_classification import squared_weights, train
@@ -24,9 +27,8 @@ from binary_classification import squared_weights, train
 def test_which_options_imply_the_plain_network(options, plain, capsys):
     fitted = fit(*noisy_line(), epochs=20, verbose=True, **options)
     assert (len(fitted.network.members) == 1) == fitted.results["settings"]["plain"] == plain
-    assert (
-        "one plain 10-10 network" if plain else "an average of 5 networks"
-    ) in capsys.readouterr().out
+    average = f"an average of {len(fitted.network.members)} networks"
+    assert ("one plain 10-10 network" if plain else average) in capsys.readouterr().out
     assert fitted.results["models"]["network"]["epochs"] <= 20
 
 
@@ -41,7 +43,8 @@ def test_it_finds_two_skewed_features_among_noise_better_than_the_plain_one():
 
 def test_the_penalty_drops_a_useless_term_whole():
     X, y = noisy_line(features=6)
-    options = {"optimizer": ensemble.adam, "learning_rate": 0.005, "l2": 15, "num_epochs": 1000}
+    options = {"learning_rate": 0.005, "l2": 15, "num_epochs": 1000}
+    options["optimizer"] = ensemble.FadingAdam(1000)
     shares = []
     for penalty in (ensemble.sparse_penalty, squared_weights):
         lengths = np.linalg.norm(train(X, y, penalty=penalty, **options).weights[0][0], axis=1)
@@ -49,14 +52,61 @@ def test_the_penalty_drops_a_useless_term_whole():
     assert shares[0] < 0.02 < shares[1]
 
 
-def test_each_out_of_fold_logit_is_by_the_member_that_never_saw_the_row():
-    X, y = RNG(0).normal(size=(200, 30)), RNG(1).integers(2, size=200)
+def test_adam_fades_as_a_numpy_one_does():
+    X, y = noisy_line(features=3)
+    A, w, mean, square = np.column_stack([X, np.ones(len(y))]), np.zeros(4), 0, 0
+    for t in range(1, 21):
+        gradient = A.T @ (sigmoid(A @ w) - y) / len(y)
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.9 * square + 0.1 * gradient**2
+        w -= 0.05 * min(1, (21 - t) / 6) * mean / np.sqrt(square * (1 - 0.9**t))
+    options = {"hidden": (), "start": [(np.zeros((3, 1)), np.zeros(1))], "learning_rate": 0.05}
+    for _ in range(2):  # the second call must start its count afresh
+        model = train(X, y, optimizer=ensemble.FadingAdam(20), num_epochs=20, **options)
+        np.testing.assert_allclose(np.append(*model.weights[0]), w, atol=1e-4)
+
+
+@pytest.mark.parametrize("signal", [0, 1])
+def test_each_out_of_fold_logit_is_by_the_members_that_never_saw_the_row(signal):
+    X = RNG(0).normal(size=(200, 30))
+    y = draw_labels(signal * X[:, :10].sum(axis=1), RNG(1))
     trained = fit(X, y, test_fraction=0).models["network"]
     fold, model = trained.validation.fold, trained.classifier
     logits = np.hstack([member.logits(model.encoder.matrix(X)) for member in model.members])
-    np.testing.assert_allclose(trained.validation.logits, logits[np.arange(200), fold], atol=1e-6)
-    np.testing.assert_allclose(trained.logits["train"], logits.mean(axis=1), atol=1e-6)
-    assert cross_entropy(trained.validation.logits, y).mean() > 0.67  # noise stays noise
+    by_fold = logits.reshape(200, -1, 5).mean(axis=1)
+    np.testing.assert_allclose(trained.validation.logits, by_fold[np.arange(200), fold], atol=1e-5)
+    np.testing.assert_allclose(trained.logits["train"], logits.mean(axis=1), atol=1e-5)
+    if not signal:
+        assert cross_entropy(trained.validation.logits, y).mean() > 0.67  # noise stays noise
+
+
+def test_two_stages_are_averaged_where_that_fits_better(monkeypatch):
+    tried, averaged = [], ensemble.averaged
+    monkeypatch.setattr(ensemble, "averaged", lambda *a: tried.append(averaged(*a)) or tried[-1])
+    counts = set()
+    for seed in range(6):
+        X = RNG(seed).normal(size=(400, 6))
+        tried.clear()
+        fitted = fit(X, draw_labels(3 * X[:, 0] * X[:, 1] + X[:, 2], RNG(9)))
+        trained = fitted.models["network"]
+        assert trained.validation.costs.mean() == min(each.costs.mean() for each in tried)
+        counts.add(len(trained.classifier.members))
+        for models, rows in trained.validation.judges:
+            own = trained.classifier.encoder.matrix(fitted.data.parts["train"].values[rows])
+            np.testing.assert_allclose(
+                mean_logits(models, own), trained.validation.logits[rows], atol=1e-4
+            )
+    assert 10 in counts
+
+
+def test_the_curves_of_a_number_in_a_small_table():
+    x = np.arange(81.0) ** 2
+    whole, rank, *ramps = curves.number_terms(0, x, np.arange(81) % 2, rows=81, most=99)
+    knots = x[::10].tolist()
+    assert (whole.x, rank.x) == ((0, 6400), tuple(knots))
+    assert rank.y == pytest.approx((np.arange(0, 81, 10) + 0.5) / 81)
+    assert [r.x for r in ramps] == list(zip([0, *knots[:-1]], [*knots[1:], 6400], strict=True))
+    _, *ramps = curves.number_terms(0, x, np.arange(81) % 2, rows=20_000, most=99)
+    assert [r.x for r in ramps] == list(pairwise(knots))
 
 
 def test_calibration_finds_the_true_line():
@@ -99,7 +149,7 @@ def test_a_clear_step_gets_a_term_of_its_own_and_noise_gets_none():
     assert not list(curves.clear_steps(np.bincount(x), np.bincount(x, RNG(2).permutation(y))))
 
 
-@pytest.mark.parametrize(("columns", "each"), [(5, 5), (600, 3), (2500, 1)])
+@pytest.mark.parametrize(("columns", "each"), [(5, 11), (250, 8), (600, 3), (2500, 1)])
 def test_a_wider_table_gets_fewer_terms_for_each_number(columns, each):
     data = prepare(*noisy_line(40, columns), test_fraction=0)
     values, y, _, _ = data.parts["train"]
