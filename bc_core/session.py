@@ -29,9 +29,8 @@ def initial_values(parameters: Any, start: Any) -> Feed:
 
 def new_session(graph: Any) -> Any:
     config = tf.ConfigProto(device_count={"GPU": 0})  # these models are too small for one
-    config.graph_options.rewrite_options.disable_meta_optimizer = (
-        True  # it costs more than it saves
-    )
+    # Rewriting the graph costs more time than it saves.
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
     return tf.Session(graph=graph, config=config)
 
 
@@ -75,10 +74,8 @@ class CompiledLoop:
         }
 
         def copy(op: Any) -> Any:
-            inputs, kinds = (
-                [handles.get(each, each) for each in op.inputs],
-                [o.dtype for o in op.outputs],
-            )
+            inputs = [handles.get(each, each) for each in op.inputs]
+            kinds = [each.dtype for each in op.outputs]
             return self.graph.create_op(op.type, inputs, kinds, attrs=dict(op.node_def.attr))
 
         return Seat(tf.group([copy(v.initializer) for v in variables]), list(copy(call).outputs))

@@ -73,9 +73,8 @@ class Fit:
     def figure(self, name: str) -> Figure:
         """decision_boundary, effects or diagnostics; for a plain network also neurons."""
         name = str(name).removesuffix(".png")
-        check_choice(
-            "the figure", name, [*page.FIGURES, "neurons"] if self.settings.plain else page.FIGURES
-        )
+        known = [*page.FIGURES, "neurons"] if self.settings.plain else page.FIGURES
+        check_choice("the figure", name, known)
         with slide_style():
             return self.drawing(name)()
 
@@ -93,28 +92,19 @@ class Fit:
             rises = {kind: entry["importance"] for kind, entry in entries.items()}
             ranking = list(rises[self.results["recommended"]])
             top = effects(data, self.models, ranking[:MOST_EFFECTS])
-            return partial(
-                effects_figure,
-                rises,
-                ranking,
-                top,
-                self.results["overlaps"],
-                data.label,
-                PART_NAMES[part],
-            )
+            overlaps, rows = self.results["overlaps"], PART_NAMES[part]
+            return partial(effects_figure, rises, ranking, top, overlaps, data.label, rows)
         if name == "neurons":
             layers = hidden_layers(self.plane, self.network)
             return partial(neurons_figure, self.plane.scene, layers, self.settings.activation)
         if name == "training":
-            return partial(
-                training_gif, self.plane.scene, list(map(self.film, self.models.values()))
-            )
+            films = [self.film(model) for model in self.models.values()]
+            return partial(training_gif, self.plane.scene, films)
         tiles = []
         for kind, model in self.models.items():
             scores = {PART_NAMES[each]: entries[kind][each] for each in ("train", part)}
-            tiles.append(
-                Tile(tile_title(NAMES[kind].capitalize(), scores), self.plane.panel(model))
-            )
+            title = tile_title(NAMES[kind].capitalize(), scores)
+            tiles.append(Tile(title, self.plane.panel(model)))
         return partial(boundary_figure, self.plane.scene, tiles)
 
     def film(self, model: Trained) -> Film:
@@ -168,6 +158,5 @@ class Fit:
             f"Predicting {self.data.label.name}", self.report(pictures)
         )
         made = others | {name: each.content for name, each in pictures.items()}
-        return {name: made[name] for name in names}, any(
-            each.lacks_glyphs for each in pictures.values()
-        )
+        lacks_glyphs = any(each.lacks_glyphs for each in pictures.values())
+        return {name: made[name] for name in names}, lacks_glyphs

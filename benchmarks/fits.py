@@ -20,16 +20,10 @@ def serve() -> None:
         times = []
         for _ in range(2):  # the first may have to compile
             began = time.perf_counter()
-            models = bc_lab.fit(train, test=test, label=train.columns[-1], seed=int(seed)).results[
-                "models"
-            ]
+            fit = bc_lab.fit(train, test=test, label=train.columns[-1], seed=int(seed))
             times.append(time.perf_counter() - began)
-        print(
-            models["network"]["test"]["cost"],
-            models["logistic"]["test"]["cost"],
-            *times,
-            flush=True,
-        )
+        costs = (fit.results["models"][kind]["test"]["cost"] for kind in ("network", "logistic"))
+        print(*costs, *times, flush=True)
 
 
 if __name__ == "__main__":

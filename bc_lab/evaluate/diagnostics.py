@@ -36,12 +36,10 @@ def learning_curves(data: Dataset, trained: Trained) -> dict[str, dict[int, floa
     for part, (values, y, _, _) in data.parts.items():
         rows, weights = sample_keeping_rare(y, 5_000)
         X = trained.classifier.encoder.matrix(values[rows])
-        curves[part] = {
-            epochs: float(
-                np.average(cross_entropy(mean_logits(members, X), y[rows]), weights=weights)
-            )
-            for epochs, members in trained.descent.snapshots.items()
-        }
+        curves[part] = {}
+        for epochs, members in trained.descent.snapshots.items():
+            costs = cross_entropy(mean_logits(members, X), y[rows])
+            curves[part][epochs] = float(np.average(costs, weights=weights))
     return curves
 
 
@@ -57,9 +55,8 @@ def calibration(p: np.ndarray, y: np.ndarray) -> np.ndarray:
     order = np.argsort(p)
     evidence = np.cumsum((p * (1 - p))[order] + 1e-12)
     count = int(np.clip(evidence[-1] / 4, 3, 10))
-    parts = np.split(
-        order, np.searchsorted(evidence, np.linspace(0, evidence[-1], count + 1)[1:-1])
-    )
+    edges = np.linspace(0, evidence[-1], count + 1)[1:-1]
+    parts = np.split(order, np.searchsorted(evidence, edges))
     bins = [
         (p[at].mean(), y[at].mean(), *wilson_interval(y[at].mean(), len(at)))
         for at in parts

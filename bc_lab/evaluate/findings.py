@@ -69,11 +69,8 @@ def training_problems(trained: Trained, settings: Settings, odds: Odds) -> list[
     if trained.fault and trained.fault != "predicts one class everywhere":
         given = {"--learning-rate": settings.learning_rate, "--l2": settings.l2}
         options = " or ".join(option for option, value in given.items() if value)
-        found.append(
-            f"{trained.fault}. Try a lower {options}, or another --seed"
-            if options
-            else trained.fault
-        )
+        cure = f". Try a lower {options}, or another --seed" if options else ""
+        found.append(trained.fault + cure)
     if trained.kind == "logistic" and not trained.descent.l2:
         found += arbitrary_coefficients(odds)
     if not trained.descent.converged and not found:

@@ -116,11 +116,8 @@ class Plane:
         share, picks = MOST_POINTS / max(len(self.on_plane), 1), []
         for k in (0, 1):
             rows = self.on_plane[self.y[self.on_plane] == k]
-            picks.append(
-                rows[
-                    bc_utils.sample_rows(len(rows), max(LEAST_OF_A_CLASS, round(share * len(rows))))
-                ]
-            )
+            count = max(LEAST_OF_A_CLASS, round(share * len(rows)))
+            picks.append(rows[bc_utils.sample_rows(len(rows), count)])
         return np.sort(np.concatenate(picks))
 
     @cached_property
@@ -145,14 +142,8 @@ class Plane:
         support = None
         if self.is_projection:
             support = np.clip(self.nearby(self.on_plane, None, self.reach) / 0.7, 0, 1)
-        return Scene(
-            self.data.label,
-            self.axes,
-            points,
-            support,
-            len(self.y),
-            len(self.y) - len(self.on_plane),
-        )
+        off_plane = len(self.y) - len(self.on_plane)
+        return Scene(self.data.label, self.axes, points, support, len(self.y), off_plane)
 
     @property
     def reach(self) -> float:
@@ -169,17 +160,15 @@ class Plane:
             if axis.discrete:
                 kernels.append(places.round()[:, None] == places.round())
             else:
-                kernels.append(
-                    np.exp(-0.5 * ((places[:, None] - places) / (high - low) / reach) ** 2)
-                )
+                distances = (places[:, None] - places) / (high - low)
+                kernels.append(np.exp(-0.5 * (distances / reach) ** 2))
         sums = np.bincount(cells[1] * SIZE + cells[0], values, SIZE**2).reshape(SIZE, SIZE)
         return kernels[1] @ sums.astype(float) @ kernels[0]
 
     def local_mean(self, rows: np.ndarray, p: np.ndarray) -> Grid:
         """Of the nearest rows where they are dense, and elsewhere of those within reach."""
-        wide = self.nearby(rows, p, self.reach) / np.maximum(
-            self.nearby(rows, None, self.reach), 1e-300
-        )
+        within_reach = np.maximum(self.nearby(rows, None, self.reach), 1e-300)
+        wide = self.nearby(rows, p, self.reach) / within_reach
         close = self.reach / 3
         mean = (self.nearby(rows, p, close) + 20 * wide) / (self.nearby(rows, None, close) + 20)
         return self.grid(mean.clip(0, 1))
@@ -205,9 +194,8 @@ class Plane:
             X = encoder.matrix(self.slice_values(SIZE))
             return [self.grid(sigmoid(mean_logits(members, X))) for members in stages]
         rows = self.on_plane[bc_utils.sample_rows(len(self.on_plane), 10_000)]
-        X = encoder.matrix(
-            self.joined({name: p.values for name, p in self.data.parts.items()})[rows]
-        )
+        values = self.joined({name: part.values for name, part in self.data.parts.items()})
+        X = encoder.matrix(values[rows])
         return [self.local_mean(rows, sigmoid(mean_logits(members, X))) for members in stages]
 
     def panel(self, trained: Trained) -> Panel:

@@ -87,10 +87,8 @@ def usual_range(values: np.ndarray, widths: float) -> tuple[float, float]:
     sample = sample[~np.isnan(sample)]
     if len(sample) < 20:
         return -np.inf, np.inf
-    low, high = (
-        np.quantile(sample, 0.02, method="higher"),
-        np.quantile(sample, 0.98, method="lower"),
-    )
+    low = np.quantile(sample, 0.02, method="higher")
+    high = np.quantile(sample, 0.98, method="lower")
     reach = widths * (high - low) or np.inf
     return low - reach, high + reach
 

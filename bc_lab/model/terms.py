@@ -48,9 +48,11 @@ class Encoder:
     def columns(self, values: np.ndarray) -> Iterator[np.ndarray]:
         """Each term before it is centred and scaled, in float64."""
         features: list[Any] = self.features
-        filled = lru_cache(32)(
-            lambda j: features[j].filled(values[:, j])
-        )  # a number has several terms
+
+        @lru_cache(32)  # a number has several terms
+        def filled(j: int) -> np.ndarray:
+            return features[j].filled(values[:, j])
+
         for term in self.terms:
             own = values[:, term.of[0]]
             if term.kind == "level":  # an unknown category is each level in its usual share

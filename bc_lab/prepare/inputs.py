@@ -38,7 +38,9 @@ def with_labels(data: Any, y: Any, reading: Reading) -> Table:
             if own == name or table.frame[column].equals(pd.Series(labels, data.index))
         ]
     frame = table.frame.drop(columns=same)
-    frame[unique_names([*frame.columns, same[0] if same else name or "label"])[-1]] = labels
+    name = unique_names([*frame.columns, same[0] if same else name or "label"])[-1]
+    # An insert would make pandas warn about a wide frame that was built column by column.
+    frame = pd.concat([frame, pd.Series(labels, frame.index, name=name)], axis=1)
     notes = [f"Left out {listing(same)} from the features: it holds the labels."] if same else []
     return replace(table, frame=frame, notes=table.notes + notes)
 

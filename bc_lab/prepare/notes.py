@@ -48,11 +48,9 @@ def on_number(number: Number, values: np.ndarray, training: np.ndarray) -> list[
 
 def on_references(features: list[Feature]) -> list[str]:
     references = [f"{f.name}={f.show(0)}" for f in features if isinstance(f, Category)]
-    return (
-        [f"Read as categories, with these references: {listing(references, 40)}."]
-        if references
-        else []
-    )
+    if not references:
+        return []
+    return [f"Read as categories, with these references: {listing(references, 40)}."]
 
 
 def on_category(category: Category, column: Categories, unseen: list[Surprise]) -> list[str]:

@@ -91,9 +91,9 @@ def find_header(head: list[Row], expected: bool | None, names: set[str]) -> tupl
     votes = count_votes(full)
     keys = set(map(name_key, names))
     named = (row for row in head if keys and keys <= set(map(name_key, row.cells)))
-    header = (
-        None if expected is False else next(named, None) or likely_header(head, votes, expected)
-    )
+    header = None
+    if expected is not False:
+        header = next(named, None) or likely_header(head, votes, expected)
     if not header:
         # A title fills few cells. A row of values may too, but it looks like values.
         mostly_data = {line for line, (names, values) in votes.items() if values > names}

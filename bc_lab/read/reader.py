@@ -139,12 +139,9 @@ def read_file(
         yield from read_text(io.StringIO(cells), Dialect(), f"sheet {name}", [], reading, expected)
     elif kind == "text":
         text = source.as_text(file, reading.encoding)
-        guessed = text.encoding == "Windows-1252" and not reading.encoding
-        notes = (
-            ["Read as Windows-1252 text. For another code page, give --encoding."]
-            if guessed
-            else []
-        )
+        notes = []
+        if text.encoding == "Windows-1252" and not reading.encoding:
+            notes.append("Read as Windows-1252 text. For another code page, give --encoding.")
         dialect = delimited.find_dialect(check_is_table(rewound(text).read(100_000)))
         how = f"separated by {delimited.SEPARATORS[dialect.separator]}"
         yield from read_text(text, dialect, how, notes, reading, expected)

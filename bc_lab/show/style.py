@@ -48,7 +48,9 @@ def picture(draw: Callable[[], Figure | bytes], format: str) -> Picture:
 
 def warm_up() -> None:
     """Load matplotlib and its fonts."""
-    picture(lambda: figures.new_figure(1, 1, layout="constrained").subplots().figure, "png")  # type: ignore[arg-type,return-value]
+    figure = figures.new_figure(1, 1, layout="constrained")
+    figure.subplots()
+    picture(lambda: figure, "png")
 
 
 def short(name: str, most: int = 40) -> str:
@@ -62,14 +64,8 @@ def distinct(names: Sequence[str], most: int) -> list[str]:
     cut = [short(name, most) for name in names]
     for alike in {name for name in cut if cut.count(name) > 1}:
         at = [i for i, name in enumerate(cut) if name == alike]
-        same = next(
-            (
-                k
-                for k, letters in enumerate(zip(*(names[i] for i in at), strict=False))
-                if len(set(letters)) > 1
-            ),
-            0,
-        )
+        columns = zip(*(names[i] for i in at), strict=False)
+        same = next((k for k, letters in enumerate(columns) if len(set(letters)) > 1), 0)
         for i in at:
             start = names[i].rfind(" ", max(0, same - 6), same) + 1 or max(0, same - 3)
             cut[i] = printable(f"{names[i][:4]}…{names[i][start : start + most - 6]}…")

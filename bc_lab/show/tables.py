@@ -44,14 +44,8 @@ def score_table(results: Results) -> Grid:
         for kind, m in models.items()
     ]
     accuracy = results["baseline"]["test" if part == "test" else "train"]
-    rows.append(
-        [
-            "baseline",
-            f"{models['logistic'][part]['base_rate_cost']:.3f}",
-            f"{accuracy:.1%}",
-            "0.500",
-        ]
-    )
+    cost = models["logistic"][part]["base_rate_cost"]
+    rows.append(["baseline", f"{cost:.3f}", f"{accuracy:.1%}", "0.500"])
     note = (
         "Cost is the mean cross entropy, so lower is better. AUC is "
         "the chance that a row of class 1 is ranked above one of class 0. The baseline gives every "

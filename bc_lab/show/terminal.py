@@ -58,9 +58,9 @@ def print_results(results: Results) -> None:
 
 
 def print_verdict(results: Results, table_warnings: list[str]) -> None:
-    caution = (
-        [f"But first see the {'warnings' if table_warnings[1:] else 'warning'} at the top."]
-        if table_warnings
-        else []
-    )
-    print_lines(["", " ".join([*results["verdict"], *caution])])
+    verdict = " ".join(results["verdict"])
+    if table_warnings:
+        verdict += (
+            f" But first see the {'warnings' if table_warnings[1:] else 'warning'} at the top."
+        )
+    print_lines(["", verdict])

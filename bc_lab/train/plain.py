@@ -1,6 +1,6 @@
 """Logistic regression and the plain network: choose L2 by cross-validation, then fit all rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -24,17 +24,17 @@ Advance = Callable[[float], None]
 
 def logistic_l2_values(X: np.ndarray) -> list[float]:
     """… 30, 10, 3, 1 … The strongest is a prior under which the logit spreads by 0.3."""
-    strongest = min(
-        max(10 * float(X[:: 1 + len(X) // 5000].var(axis=0, dtype=float).sum()), 1), PENALTIES.high
-    )
+    sample = X[:: 1 + len(X) // 5000]
+    strongest = np.clip(10 * sample.var(axis=0, dtype=float).sum(), 1, PENALTIES.high)
     values = (float(f"{digit}e{power}") for power in range(12, -3, -1) for digit in (3, 1))
     return [l2 for l2 in values if l2 <= 1.01 * strongest]
 
 
 def validations(
-    folds: Folds, settings: Settings, l2_values: list[float], advance: Advance
+    folds: Folds, settings: Settings, l2_values: Sequence[float], advance: Advance
 ) -> Iterator[Validation]:
-    """One for each L2 at which no fold diverges."""
+    """One for each L2 at which no fold diverges. One that the user gave replaces them all."""
+    l2_values = l2_values if settings.l2 is None else [settings.l2]
     epochs = min(settings.epochs, TUNING_EPOCHS)
     variances: dict[int, float] = {}
     latest: dict[int, Model] = {}
@@ -95,30 +95,27 @@ def choose_l2(
     X: np.ndarray, y: np.ndarray, fold: np.ndarray, settings: Settings, advance: Advance
 ) -> Validation | None:
     if settings.hidden:
-        folds, l2_values = Folds(X, y, fold, TUNING_ROWS, settings.seed), list(NETWORK_L2)
-    else:
-        rows = max(TUNING_ROWS, 200 * X.shape[1])
-        folds, l2_values = Folds(X, y, fold, rows, settings.seed), logistic_l2_values(X)
-    tried = validations(
-        folds, settings, l2_values if settings.l2 is None else [settings.l2], advance
-    )
-    if settings.hidden:
-        found = until_overfitting(tried, min(len(y), TUNING_ROWS))
+        folds = Folds(X, y, fold, TUNING_ROWS, settings.seed)
+        tried = validations(folds, settings, NETWORK_L2, advance)
+        found = until_overfitting(tried, min(len(y), folds.most_rows))
         return strongest_as_good(found) if found else None
+    folds = Folds(X, y, fold, max(TUNING_ROWS, 200 * X.shape[1]), settings.seed)
+    tried = validations(folds, settings, logistic_l2_values(X), advance)
     return last_to_gain(tried, min(len(y), folds.most_rows))
 
 
 def train_plain(
     X: np.ndarray, y: np.ndarray, fold: np.ndarray | None, settings: Settings, advance: Advance
 ) -> tuple[Descent, Validation | None]:
-    validation = (
-        None if fold is None else choose_l2(X, y, fold, settings, lambda done: advance(0.8 * done))
-    )
+    def tuning(done: float) -> None:
+        advance(0.8 * done)
+
+    def fitting(done: float) -> None:
+        advance(0.8 + 0.2 * done)
+
+    validation = None if fold is None else choose_l2(X, y, fold, settings, tuning)
     l2 = settings.l2
     if l2 is None:
         l2 = validation.l2 if validation else WEAKEST_L2
     options = train_options(settings, X, float(l2), largest_variance(X))
-    descent = train_until_settled(
-        X, y, options, settings.epochs, lambda done: advance(0.8 + 0.2 * done)
-    )
-    return descent, validation
+    return train_until_settled(X, y, options, settings.epochs, fitting), validation

@@ -1,6 +1,7 @@
 """The textbook's logistic regression: no penalty, and run to its exact optimum if it has one."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -44,23 +45,14 @@ def fit_unpenalised(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """
     w, logits, rate = np.zeros(X.shape[1] + 1), np.zeros(len(X)), 0.8
     white = np.empty((len(X), len(w)), np.float32, order="F")
+    descend = partial(train, hidden=(), num_epochs=12, pace=1000, warn=False)
     for _ in range(50):
         P = whitening(information(X, logits) / len(X))
         for rows, A in blocks(X):
             white[rows] = A @ P
         start = [(np.linalg.solve(P, w)[:, None], np.zeros(1))]
         try:
-            model = train(
-                white,
-                y,
-                hidden=(),
-                start=start,
-                learning_rate=rate,
-                num_epochs=12,
-                pace=1000,
-                warn=False,
-            )
-            [(W, b)] = model.weights
+            [(W, b)] = descend(white, y, start=start, learning_rate=rate).weights
             moved = P @ W.ravel()
             moved[0] += b[0]
         except DivergenceError:

@@ -10,7 +10,7 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from helpers import EXAMPLE, QUICK, RNG, draw_labels, fit, noisy_line, scores
+from helpers import EXAMPLE, QUICK, RNG, draw_labels, fit, noisy_line, prepare, scores
 from PIL import Image
 
 import bc_lab
@@ -210,3 +210,10 @@ def test_fits_on_threads_leave_the_callers_state_alone():
     )
     assert state() == before
     assert Path("a/report.html").read_bytes() == Path("b/report.html").read_bytes()
+
+
+def test_a_wide_frame_with_separate_labels_raises_no_warning_of_pandas(recwarn):
+    X, y = noisy_line(40, 150)
+    frame = pd.concat([pd.Series(x, name=f"x{j}") for j, x in enumerate(X.T)], axis=1)
+    assert len(prepare(frame, y).features) == 150
+    assert not recwarn.list
