@@ -32,7 +32,7 @@ class Diagnostics(NamedTuple):
 
 def learning_curves(data: Dataset, trained: Trained) -> dict[str, dict[int, float]]:
     """Large parts are sampled."""
-    curves = {}
+    curves: dict[str, dict[int, float]] = {}
     for part, (values, y, _, _) in data.parts.items():
         rows, weights = sample_keeping_rare(y, 5_000)
         X = trained.classifier.encoder.matrix(values[rows])
