@@ -83,10 +83,10 @@ def test_two_stages_are_averaged_where_that_fits_better(monkeypatch):
     tried, averaged = [], ensemble.averaged
     monkeypatch.setattr(ensemble, "averaged", lambda *a: tried.append(averaged(*a)) or tried[-1])
     counts = set()
-    for seed in range(6):
+    for seed in range(1, 7):  # ever stronger signals, whose best penalties differ
         X = RNG(seed).normal(size=(400, 6))
         tried.clear()
-        fitted = fit(X, draw_labels(3 * X[:, 0] * X[:, 1] + X[:, 2], RNG(9)))
+        fitted = fit(X, draw_labels(seed * X[:, 0] + X[:, 1] * X[:, 2], RNG(9)))
         trained = fitted.models["network"]
         assert trained.validation.costs.mean() == min(each.costs.mean() for each in tried)
         counts.add(len(trained.classifier.members))
@@ -95,7 +95,7 @@ def test_two_stages_are_averaged_where_that_fits_better(monkeypatch):
             np.testing.assert_allclose(
                 mean_logits(models, own), trained.validation.logits[rows], atol=1e-4
             )
-    assert 10 in counts
+    assert counts == {5, 10}
 
 
 def test_the_curves_of_a_number_in_a_small_table():
