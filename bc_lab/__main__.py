@@ -1,3 +1,5 @@
+import sys
+
 from bc_core.command import run
 
 
@@ -8,6 +10,8 @@ def main() -> None:
 
 
 def command() -> None:
+    # The lab uses no Keras, which takes up to half of TensorFlow's import unless it seems absent.
+    sys.modules.setdefault("keras", None)  # type: ignore[arg-type]
     run(main)
 
 

@@ -81,6 +81,12 @@ def test_an_error_stands_alone_when_processes_are_spawned():
     )
 
 
+def test_the_command_does_without_keras():
+    write("raise SystemExit('Keras was imported')", "keras.py")
+    assert shell(f"'{sys.executable}' -c 'import tensorflow'").returncode
+    assert not shell(FIT).returncode
+
+
 def test_only_the_cores_that_may_be_used_count():
     count = f"'{sys.executable}' -c 'from bc_core.threads import CORES; print(CORES)'"
     assert shell(f"taskset -c {min(os.sched_getaffinity(0))} {count}").stdout == "1\n"
