@@ -1,7 +1,6 @@
-"""fit, predict, sweep and study from start to finish. The commands call these."""
+"""fit, sweep and study from start to finish. The commands call these."""
 
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import partial
@@ -17,10 +16,10 @@ from bc_core.errors import InputError
 from bc_core.files import check_writable, write_files
 from bc_core.threads import in_order
 from bc_lab.blas import one_blas_thread
-from bc_lab.evaluate import claims, results, scores
-from bc_lab.evaluate.importance import importance
+from bc_lab.comparison import Comparison
+from bc_lab.evaluate import claims, results
 from bc_lab.evaluate.odds import odds_ratios
-from bc_lab.evaluate.plane import Plane, find_axes, top_two
+from bc_lab.evaluate.plane import find_axes
 from bc_lab.evaluate.suspects import table_warnings
 from bc_lab.limits import FORMATS, NAMES
 from bc_lab.outcome import Fit, file_names
@@ -30,17 +29,15 @@ from bc_lab.read.reader import Reading, is_shape
 from bc_lab.read.shapes import shape
 from bc_lab.read.table import Table
 from bc_lab.show import terminal
-from bc_lab.show.plane import Tile, sweep_figure, tile_title
 from bc_lab.show.progress import progress_bars
 from bc_lab.show.study import study_figure
 from bc_lab.show.style import picture
-from bc_lab.show.tables import Grid
 from bc_lab.train import study as studies
 from bc_lab.train.ensemble import MEMBER_HIDDEN
 from bc_lab.train.fitting import learn_encoder, train_model
 from bc_lab.train.folds import can_validate
 from bc_lab.train.settings import Settings
-from bc_lab.train.sweeps import Trial, run_sweep
+from bc_lab.train.sweeps import run_sweep
 
 Folder = str | Path | None
 Reference = Mapping[str | int, Any] | Sequence[str] | str | None
@@ -126,24 +123,17 @@ def sweep(
     with progress_bars() as progress:
         trials = run_sweep(dataset, settings, setting, values, model, progress)
 
-    table = pd.DataFrame({setting: list(values)})
-    scored = [trial_scores(dataset, trial) for trial in trials]
-    for part in dataset.parts:
-        for measure in ("cost", "accuracy"):
-            table[f"{part}_{measure}"] = [
-                each[part][measure] if each else float("nan") for each in scored
-            ]
+    comparison = Comparison(dataset, trials, chosen_axes)
     if verbose:
-        numbers = table.iloc[:, 1:].map("{:.4f}".format).replace("nan", "")
-        rows = [[t.title, *row, t.problem] for t, row in zip(trials, numbers.values, strict=True)]
-        terminal.print_table(Grid(["", *numbers.columns.str.replace("_", " "), ""], rows))
+        terminal.print_table(comparison.grid())
     if output is not None or notebook.is_running():
-        drawing = sweep_drawing(dataset, trials, scored, chosen_axes)
+        drawing = comparison.drawing()
         notebook.show(lambda: picture(drawing, "png").content)
     if output is not None:
         content, lacks_glyphs = picture(drawing, format)
         write(output, {name: content}, lacks_glyphs, verbose)
-    return table.assign(problem=[trial.problem for trial in trials])
+    problems = [trial.problem for trial in trials]
+    return pd.DataFrame({setting: list(values), **comparison.columns(), "problem": problems})
 
 
 def study(
@@ -194,26 +184,6 @@ def set_up(given: dict[str, Any]) -> tuple[Dataset, Settings]:
     if given["hidden"] is None:
         settings = replace(settings, hidden=MEMBER_HIDDEN)
     return dataset, settings
-
-
-def trial_scores(data: Dataset, trial: Trial) -> dict[str, dict[str, Any]]:
-    parts = scores.predictions(data, trial.trained) if trial.trained else {}
-    return {part: scores.scores(rows) for part, rows in parts.items() if part in data.parts}
-
-
-def sweep_drawing(data: Dataset, trials: list[Trial], scored: list[Any], axes: list[int]) -> Any:
-    rises = Counter[str]({feature.name: 0 for feature in data.features})
-    for trial in trials:
-        if trial.trained and len(data.features) > 2 and not axes:
-            rises.update(importance(data, trial.trained))
-    plane = Plane(data, axes or top_two(data, dict(rises)))
-    tiles = [
-        Tile(tile_title(f"{NAMES[trained.kind]}, {title}", own), plane.panel(trained), problem)
-        if trained
-        else Tile(f"{title}\n\n", None, problem)
-        for (title, trained, problem), own in zip(trials, scored, strict=True)
-    ]
-    return partial(sweep_figure, plane.scene, tiles)
 
 
 def check_output(output: Folder, names: Iterable[str], format: str, *inputs: Any) -> None:

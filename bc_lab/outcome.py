@@ -21,7 +21,7 @@ from bc_lab.evaluate.scores import PART_NAMES
 from bc_lab.evaluate.units import hidden_layers
 from bc_lab.limits import NAMES
 from bc_lab.model.classifier import Classifier
-from bc_lab.model.predictions import csv_column, csv_header, csv_lines
+from bc_lab.model.csv_text import csv_column, csv_header, csv_lines
 from bc_lab.model.storage import json_bytes
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.read.table import as_text

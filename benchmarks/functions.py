@@ -98,10 +98,10 @@ def many_calls() -> None:
     for call in range(1, 2_001):
         X, Y = problem(int(20 * 1000 ** rng.random()), 2)
         model = bc.train(X, Y, num_epochs=5, warn=False)
-        slowest = max(slowest, timeit.timeit(lambda: model.predict_proba(X), number=1))  # noqa: B023
+        slowest = max(slowest, timeit.timeit(partial(model.predict_proba, X), number=1))
         if call in (1, 500, 1_000, 2_000):
-            cells = f"{status('VmRSS') / 1024:,.0f} | {status('Threads')} | {slowest * 1000:.1f} ms"
-            print(f"| {call:,} | {time.perf_counter() - began:.1f} | {cells} |", flush=True)
+            took, memory = f"{time.perf_counter() - began:.1f}", f"{status('VmRSS') / 1024:,.0f}"
+            print_row(f"{call:,}", took, memory, status("Threads"), f"{slowest * 1000:.1f} ms")
 
 
 def calls(rows: int, folder: str) -> dict[str, Callable[[], Any]]:
@@ -136,7 +136,7 @@ def each_function() -> None:
         )
     print_heading("Function, ms", "1,000 rows", "100,000 rows")
     for name in small:
-        print(f"| `{name}` | {small[name] * 1000:,.1f} | {large[name] * 1000:,.1f} |")
+        print_row(f"`{name}`", f"{small[name] * 1000:,.1f}", f"{large[name] * 1000:,.1f}")
     print(f"\n`bc_lab.study(10)` takes {seconds(lambda: bc_lab.study(10), 1):.1f} s.")
 
 

@@ -51,11 +51,9 @@ def compare(
 def main(peers_python: str, quick: str = "") -> None:
     """`quick` keeps to the article's network and the two fastest peers."""
     peers = {name: PEERS[name] for name in ("jax", "numpy")} if quick else PEERS
-    engines = (
-        {"ours": "Ours", **peers}
-        if quick
-        else {"ours": "Ours", **peers, "jax_our_way": "JAX, our way"}
-    )
+    engines = {"ours": "Ours", **peers}
+    if not quick:
+        engines["jax_our_way"] = "JAX, our way"
     workers = {}
     for engine in engines:
         python = sys.executable if engine in ("ours", "article") else peers_python

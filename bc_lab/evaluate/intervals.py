@@ -68,9 +68,8 @@ def auc_interval(logits: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Inter
         return None
     if auc in (0, 1):  # no spread to go by
         return wilson_interval(auc, rarer)
-    reach *= student(rarer - 1) / student(
-        len(pd.unique(groups)) - 1
-    )  # the rarer class sets the limit
+    # The rarer class sets the degrees of freedom.
+    reach *= student(rarer - 1) / student(len(pd.unique(groups)) - 1)
     factor = math.exp(min(reach / (auc * (1 - auc)), 50))
     return auc / (auc + (1 - auc) * factor), auc / (auc + (1 - auc) / factor)
 

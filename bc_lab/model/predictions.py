@@ -1,6 +1,5 @@
 """A table's rows with a model's predictions added, as a DataFrame or as CSV."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,22 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from bc_core.command import printable
 from bc_core.threads import in_order
 from bc_lab.limits import THRESHOLDS
 from bc_lab.model.classifier import Classifier, load
+from bc_lab.model.csv_text import csv_cell, csv_column, csv_header, csv_lines
 from bc_lab.model.features import Category, Number, Surprise, added_up
-from bc_lab.read.cells import quantity
 from bc_lab.read.numbers import cast_at_once
 from bc_lab.read.reader import Reading, as_table
-from bc_lab.read.table import TEXT, Table, content, holds
+from bc_lab.read.table import TEXT, Table, holds
 
 ADDED = ["probability", "prediction"]
-# Where a spreadsheet would see a formula start: also after another country's separator.
-FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*([=@＝＠]|[-+－＋]\s*[^\s]))")
-NOT_PLAIN = r'[,;"\t\r\n]|^\s*[-+=@＝＠－＋]|^[^!-~]'  # a cell without these is written as it is
 
 
 def make_way(name: str) -> str:
@@ -73,36 +67,6 @@ def as_frame(classifier: Classifier, table: Table) -> pd.DataFrame:
         return pd.to_numeric(column.astype(object)) if is_whole else values
 
     return pd.DataFrame({name: convert(name) for name in table.names}, table.frame.index)
-
-
-def csv_cell(cell: str, terminal: bool = False) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula. Numbers stay numbers."""
-    if FORMULA.search(cell) and not quantity(cell):
-        cell = FORMULA.sub(r"\1'", cell)
-    return quoted(printable(cell) if terminal else cell)
-
-
-def quoted(cell: str) -> str:
-    return '"{}"'.format(cell.replace('"', '""')) if re.search(r'[,;"\t\r\n]', cell) else cell
-
-
-def csv_column(cells: pa.Array, terminal: bool = False) -> pa.Array:
-    if not terminal and not pc.any(pc.match_substring_regex(cells, NOT_PLAIN)).as_py():
-        return cells
-    encoded = cells.dictionary_encode()
-    written = [csv_cell(cell, terminal) for cell in encoded.dictionary.to_pylist()]
-    return pa.array(written, pa.string()).take(encoded.indices)
-
-
-def csv_lines(columns: list[pa.Array]) -> bytes:
-    *others, last = columns
-    return content(
-        pc.binary_join_element_wise(*others, pc.binary_join_element_wise(last, "", "\n"), ",")
-    )
-
-
-def csv_header(names: Iterable[str], terminal: bool = False) -> bytes:
-    return (",".join(csv_cell(name, terminal) for name in names) + "\n").encode()
 
 
 @dataclass

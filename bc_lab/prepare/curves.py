@@ -61,12 +61,13 @@ def quantile_curves(
         return []
     weights = np.sqrt(counts).cumsum()  # so that one common value cannot take every knot
     at = np.unique(np.searchsorted(weights, np.linspace(0, weights[-1], intervals + 1)))
-    ranks = (counts.cumsum() - counts / 2) / counts.sum()
-    rank = Term("curve", (j,), x=tuple(values[at].tolist()), y=tuple(ranks[at].tolist()))
     span = 2 if has_room and rows <= SMOOTH_ROWS else 1
     knots = np.pad(values[at], span - 1, mode="edge")
     ramps = [ramp(j, low, high) for low, high in zip(knots, knots[span:], strict=False)]
-    return [rank, *ramps] if has_room and rows <= RANK_ROWS else ramps
+    if not has_room or rows > RANK_ROWS:
+        return ramps
+    ranks = (counts.cumsum() - counts / 2) / counts.sum()
+    return [Term("curve", (j,), x=tuple(values[at].tolist()), y=tuple(ranks[at].tolist())), *ramps]
 
 
 def number_terms(j: int, x: np.ndarray, y: np.ndarray, rows: int, most: int) -> list[Term]:

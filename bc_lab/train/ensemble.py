@@ -189,7 +189,7 @@ def train_ensemble(
     if len(chunks) == 1:  # in a larger table, twice the members are not worth their time
         best = best_of(tried + [averaged(list(pair), y, fold) for pair in pairwise(stages)])
 
-    end = (1 + [stage.l2 for stage in stages].index(best.l2)) * epochs
+    end = epochs * sum(stage.l2 >= best.l2 for stage in stages)
     snapshots = {at: [m.snapshots[at] for m in members] for at in members[0].snapshots if at < end}
     snapshots[end] = best.models
     return Descent(snapshots, best.l2, LEARNING_RATE, MOMENTUM, epochs == needed), best

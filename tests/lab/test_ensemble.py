@@ -8,6 +8,7 @@ import pytest
 from helpers import RNG, draw_labels, fit, noisy_line, prepare, scores
 
 import bc_lab
+from bc_core.lazy import tf
 from bc_core.model import cross_entropy, sigmoid
 from bc_lab.model.classifier import mean_logits
 from bc_lab.prepare import curves
@@ -50,6 +51,13 @@ def test_the_penalty_drops_a_useless_term_whole():
         lengths = np.linalg.norm(train(X, y, penalty=penalty, **options).weights[0][0], axis=1)
         shares.append(np.median(lengths[1:5]) / lengths[0])
     assert shares[0] < 0.02 < shares[1]
+
+
+def test_the_penalty_is_the_one_in_the_method():
+    first, second = np.array([[3.0, 4.0], [0.6, -0.8]]), np.array([[2.0], [-1.0]])
+    with tf.Graph().as_default(), tf.Session() as session:
+        penalty = session.run(ensemble.sparse_penalty([(first, None), (second, None)]))
+    assert penalty == pytest.approx((5**0.85 + 1) / 0.85 + (4 + 1) / 5, rel=1e-4)
 
 
 def test_adam_fades_as_a_numpy_one_does():
