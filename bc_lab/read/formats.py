@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any
 
 import pandas as pd
@@ -32,8 +33,7 @@ def sheet_as_csv(file: IO[bytes], sheet: str | int | None) -> tuple[str, str]:
     import python_calamine
 
     with reading("a workbook"):
-        book = python_calamine.load_workbook(file)
-        chosen = book.get_sheet_by_name(choose_sheet(book, sheet))
+        chosen = choose_sheet(python_calamine.load_workbook(file), sheet)
         check_size(rows=chosen.height - 1, columns=chosen.width)
         text = io.StringIO("\n" * chosen.start[0] if chosen.start else "")
         text.seek(0, io.SEEK_END)
@@ -42,22 +42,23 @@ def sheet_as_csv(file: IO[bytes], sheet: str | int | None) -> tuple[str, str]:
     return chosen.name, text.getvalue()
 
 
-def choose_sheet(book: Any, sheet: str | int | None) -> str:
+def choose_sheet(book: Any, sheet: str | int | None) -> Any:
     names = book.sheet_names
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)  # they take a second pass
     if sheet is not None:
         by_key = {str(i): name for i, name in enumerate(names, start=1)}
         by_key |= {name.strip().casefold(): name for name in names}
         if (key := str(sheet).strip().casefold()) not in by_key:
             raise InputError(f"there is no sheet {sheet!r}. It has {listing(names)}")
-        return by_key[key]
-    if len(names) > 1:
-        sheets = [book.get_sheet_by_name(name) for name in names]
-        filled = [each for each in sheets if each.height]
-        tables = [each for each in filled if each.height > 1 and each.width > 1]
-        names = [each.name for each in tables or filled or sheets[:1]]
-    if len(names) != 1:
-        raise InputError(f"the sheets {listing(names)} each hold a table. Choose one with --sheet")
-    return names[0]
+        return load(by_key[key])
+    sheets = list(map(load, names))
+    filled = [each for each in sheets if each.height]
+    tables = [each for each in filled if each.height > 1 and each.width > 1]
+    chosen, *others = tables or filled or sheets[:1]
+    if others:
+        named = listing([each.name for each in (chosen, *others)])
+        raise InputError(f"the sheets {named} each hold a table. Choose one with --sheet")
+    return chosen
 
 
 def typed(cell: Any) -> str:
