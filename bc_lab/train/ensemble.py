@@ -71,29 +71,28 @@ def make_chunks(rows: Rows, encoder: Encoder, seed: int) -> list[Chunk]:
 @dataclass(eq=False)
 class Member:
     held: np.ndarray  # for each training row, whether it is in this member's fold
+    chunks: list[Chunk]  # in the order in which it goes through them
     first: Weights
     snapshots: dict[int, Model]  # by epoch
 
-    def run_stage(
-        self, chunks: list[Chunk], y: np.ndarray, l2: float, epochs: int, settings: Settings
-    ) -> Model:
+    def run_stage(self, y: np.ndarray, l2: float, epochs: int, settings: Settings) -> Model:
         done, weights = max(self.snapshots, default=0), self.first
         if self.snapshots:
             pairs = zip(self.snapshots[done].weights, self.first, strict=True)
             weights = [(W + REVIVAL * first, b) for (W, b), (first, _) in pairs]
 
         def keep(model: Model) -> None:  # for the learning curves
-            if not done and (len(chunks) == 1 or not model.epochs):
+            if not done and (len(self.chunks) == 1 or not model.epochs):
                 self.snapshots.setdefault(model.epochs, model)
 
         visited = []
-        for chunk in chunks:
+        for chunk in self.chunks:
             own = np.flatnonzero(~self.held[chunk.rows])
             model = train(
                 take_rows(chunk.X, own), y[chunk.rows[own]], start=weights, num_epochs=epochs,
                 hidden=settings.hidden, activation=settings.activation,
                 optimizer=FadingAdam(epochs), learning_rate=LEARNING_RATE,
-                penalty=sparse_penalty, l2=l2 / len(chunks),
+                penalty=sparse_penalty, l2=l2 / len(self.chunks),
                 pace=1000 if self.snapshots else 2, watch=keep, warn=False,
             )  # fmt: skip
             visited.append(weights := model.weights)
@@ -145,13 +144,16 @@ def best_of(tried: list[Validation]) -> Validation:
 
 
 def first_members(
-    sizes: tuple[int, ...], y: np.ndarray, fold: np.ndarray, seed: int
+    sizes: tuple[int, ...], y: np.ndarray, fold: np.ndarray, chunks: list[Chunk], seed: int
 ) -> list[Member]:
     """Each from its own weights, and near the base rate."""
     members, folds = [], int(fold.max()) + 1
     for k in range(folds):
         *first, (W, _) = initial_weights(sizes, seed * folds + k)
-        members.append(Member(fold == k, [*first, (W, np.log([y.mean() / (1 - y.mean())]))], {}))
+        weights = [*first, (W, np.log([y.mean() / (1 - y.mean())]))]
+        # A member remembers its last chunks best, so they must not be the same for all.
+        start = k * len(chunks) // folds
+        members.append(Member(fold == k, chunks[start:] + chunks[:start], weights, {}))
     return members
 
 
@@ -163,13 +165,14 @@ def train_ensemble(
     advance: Callable[[float], None],
 ) -> tuple[Descent, Validation]:
     y, chunks = rows.y, make_chunks(rows, encoder, settings.seed)
-    members = first_members((len(encoder.terms), *settings.hidden, 1), y, fold, settings.seed)
+    sizes = (len(encoder.terms), *settings.hidden, 1)
+    members = first_members(sizes, y, fold, chunks, settings.seed)
     needed = max(int(EPOCHS / len(chunks) ** 1.25), LEAST_EPOCHS)
     epochs = min(needed, settings.epochs // STAGES)
 
     @one_lane()
     def run(l2: float, logits: np.ndarray, member: Member) -> Model:
-        model = member.run_stage(chunks, y, l2, epochs, settings)
+        model = member.run_stage(y, l2, epochs, settings)
         for chunk in chunks:
             if len(held := np.flatnonzero(member.held[chunk.rows])):
                 logits[chunk.rows[held]] = model.logits(take_rows(chunk.X, held)).ravel()

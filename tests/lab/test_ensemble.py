@@ -149,6 +149,14 @@ def test_a_table_of_several_chunks(monkeypatch):
     assert scores(chunked)["cost"] < 1.03 * scores(whole)["cost"]
 
 
+@pytest.mark.parametrize("count", [1, 2, 3, 8, 75])
+def test_each_member_sees_every_chunk_and_every_chunk_comes_late_for_one(count):
+    chunks, rows = list(range(count)), np.arange(10)
+    members = ensemble.first_members((2, 1), rows % 2, rows % 5, chunks, seed=0)
+    assert all(sorted(member.chunks) == chunks for member in members)
+    assert {c for member in members for c in member.chunks[count // 2 :]} == set(chunks)
+
+
 def test_a_clear_step_gets_a_term_of_its_own_and_noise_gets_none():
     x = RNG(0).integers(1000, size=20_000)
     y = draw_labels(2.0 * (x > 333) - 1, RNG(1))
