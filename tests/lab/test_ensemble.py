@@ -106,6 +106,13 @@ def test_two_stages_are_averaged_where_that_fits_better(monkeypatch):
     assert counts == {5, 10}
 
 
+def test_the_reported_epochs_are_those_of_the_chosen_penalty():
+    fitted = fit(*noisy_line())
+    network, y = fitted.results["models"]["network"], fitted.data.parts["train"].y
+    halvings = np.log2(1.1 * np.sqrt(len(y) * y.mean() * (1 - y.mean())) / network["l2"])
+    assert network["epochs"] == pytest.approx(150 * (1 + halvings))
+
+
 def test_the_curves_of_a_number_in_a_small_table():
     x = np.arange(81.0) ** 2
     whole, rank, *ramps = curves.number_terms(0, x, np.arange(81) % 2, rows=81, most=99)

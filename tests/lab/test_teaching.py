@@ -88,6 +88,14 @@ def test_a_sweep_matches_fit_and_survives_divergence():
     assert Path("out/sweep.png").exists()
 
 
+def test_a_sweep_prints_the_scores_that_it_returns(capsys):
+    table = bc_lab.sweep("moons", "learning_rate", [0.1, 1e9], l2=1, epochs=300, verbose=True)
+    lines = capsys.readouterr().out.splitlines()
+    trained, diverged = (line.split()[3:] for line in lines if line.startswith("learning rate"))
+    assert trained[:4] == [f"{score:.4f}" for score in table.iloc[0, 1:5]]
+    assert " ".join(diverged) == table.problem[1]
+
+
 def test_the_animation_moves_and_is_small():
     cli.main(["fit", "xor", "--samples", "400", "--l2", "1", "--epochs", "300", "--animate"])
     assert Path("output/xor/training.gif").stat().st_size < 5e6
