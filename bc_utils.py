@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from bc_core import background
 from bc_core.checks import SAMPLES, Data, check_data
 from bc_core.figures import new_figure, save
-from bc_core.model import Costs
+from bc_core.graph_model import Costs
 from bc_data import PUBLISHED
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ Sets = dict[str, tuple[Data, Data]]  # "linear" or "non_linear": training and te
 Results = dict[tuple[str, str], Costs]  # by data and model, as in PUBLISHED
 
 OUTPUT = Path("output")
+NUM_DATA_POINTS = 300
 PARTS = ("train", "test")
 ARTICLE_LIMITS = ((-0.1, 1.1), (-0.1, 1.1))
 REGION_COLOURS = ("#ff6868", "#6875ff")  # class 0, class 1
@@ -175,6 +176,7 @@ def create_output_dir(output_dir: str | Path = OUTPUT) -> None:
 def plot_data(
     X: ArrayLike, Y: ArrayLike, plot_name: str, *, title: str = "", output_dir: str | Path = OUTPUT
 ) -> None:
+    X, Y = check_data(X, Y, features=2)
     save(Path(output_dir, plot_name), plane_figure, X, Y, title or "Data")
 
 
@@ -195,23 +197,22 @@ def plot_decision_boundary(
     output_dir: str | Path = OUTPUT,
 ) -> None:
     """`predict_func` maps (m, 2) points to (m, 1) probabilities of class 1."""
-    title = title or "Decision boundary"
-    save(Path(output_dir, plot_name), plane_figure, X_train, Y_train, title, predict_func)
-
-
-def plane_figure(
-    X: ArrayLike, Y: ArrayLike, title: str, predict_func: Predict | None = None
-) -> Figure:
-    """Points, over the predicted regions if there is a model."""
-    X, Y = check_data(X, Y, features=2)
-    # The article's window, unless the points leave it or are lost in it.
-    fits = X.min() >= -0.1 and X.max() <= 1.1 and not 0 < np.ptp(X, axis=0).max() < 0.3
-    limits = ARTICLE_LIMITS if fits else (padded(X[:, 0]), padded(X[:, 1]))
-    figure = new_figure(6, 6.2)
-    ax = figure.add_axes((0.15, 0.16, 0.78, 0.76))
+    X, Y = check_data(X_train, Y_train, features=2)
     # Interpolating between points 0.002 apart places the boundary to the article's 0.001.
-    grid = evaluate_grid(predict_func, limits, 601) if predict_func else None
-    draw_plane(ax, X, Y, title, limits, grid)
+    grid = evaluate_grid(predict_func, window(X), 601)
+    save(Path(output_dir, plot_name), plane_figure, X, Y, title or "Decision boundary", grid)
+
+
+def window(X: np.ndarray) -> Limits:
+    """The article's, unless the points leave it or are lost in it."""
+    fits = X.min() >= -0.1 and X.max() <= 1.1 and not 0 < np.ptp(X, axis=0).max() < 0.3
+    return ARTICLE_LIMITS if fits else (padded(X[:, 0]), padded(X[:, 1]))
+
+
+def plane_figure(X: np.ndarray, Y: np.ndarray, title: str, grid: Grid | None = None) -> Figure:
+    """Points, over the predicted regions if there are any."""
+    figure = new_figure(6, 6.2)
+    draw_plane(figure.add_axes((0.15, 0.16, 0.78, 0.76)), X, Y, title, window(X), grid)
     figure.legend(loc="lower center", ncols=2, frameon=False, fontsize=12)
     return figure
 
@@ -249,7 +250,8 @@ def write_results(results: Results, sets: Sets, output_dir: Path) -> None:
         for key, (J_train, J_test) in results.items()
     )
     background.write(output_dir / "results.txt", text.encode)
-    save(output_dir / "summary.png", summary_figure, results, sets)
+    experiments = {key: experiment(*key, costs, sets) for key, costs in results.items()}
+    save(output_dir / "summary.png", summary_figure, experiments)
 
 
 def results_table(results: Results, sets: Sets, beside_published: bool) -> str:
@@ -266,26 +268,39 @@ def results_table(results: Results, sets: Sets, beside_published: bool) -> str:
     return "\n".join([" " * 37 + "".join(f" {name:>9}" for name, _ in row), *rows])
 
 
-def summary_figure(results: Results, sets: Sets) -> Figure:
+class Experiment(NamedTuple):
+    """What summary.png shows of one model."""
+
+    heading: str
+    points: Data
+    grid: Grid
+    history: History
+
+
+def experiment(data: str, kind: str, costs: Costs, sets: Sets) -> Experiment:
+    accuracies = [costs.model.accuracy(*points) for points in sets[data]]
+    scores = "cost {:.4f} train, {:.4f} test\naccuracy {:.1%} train, {:.1%} test"
+    heading = f"{title(data, kind)}\n{scores.format(*costs, *accuracies)}"
+    grid = evaluate_grid(costs.model.predict_proba, ARTICLE_LIMITS, 241)
+    return Experiment(heading, sets[data][0], grid, costs.model.history)
+
+
+def summary_figure(experiments: dict[tuple[str, str], Experiment]) -> Figure:
     """The four boundaries beside their learning curves."""
     figure = new_figure(14, 8.8)
     cells = figure.add_gridspec(2, 2, left=0.05, right=0.59, top=0.9, bottom=0.11, hspace=0.45)
-    for i, ((data, kind), costs) in enumerate(results.items()):
-        accuracies = [costs.model.accuracy(*points) for points in sets[data]]
-        scores = "cost {:.4f} train, {:.4f} test\naccuracy {:.1%} train, {:.1%} test"
-        heading = f"{title(data, kind)}\n{scores.format(*costs, *accuracies)}"
+    for i, each in enumerate(experiments.values()):
         ax = figure.add_subplot(cells[i])
-        grid = evaluate_grid(costs.model.predict_proba, ARTICLE_LIMITS, 241)
-        draw_plane(ax, *sets[data][0], heading, ARTICLE_LIMITS, grid)
+        draw_plane(ax, *each.points, each.heading, ARTICLE_LIMITS, each.grid)
         ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
     handles, _ = ax.get_legend_handles_labels()
     figure.legend(handles=handles, loc=(0.22, 0.005), ncols=2, frameon=False, fontsize=13)
 
     ax = figure.add_axes((0.655, 0.25, 0.33, 0.65))
-    for (data, kind), costs in results.items():
+    for (data, kind), each in experiments.items():
         colour = LINE_COLOURS[0] if kind == "logistic" else LINE_COLOURS[1]
         dashes = "-" if data == "linear" else "--"
-        draw_history(ax, costs.model.history, label=title(data, kind), color=colour, ls=dashes)
+        draw_history(ax, each.history, label=title(data, kind), color=colour, ls=dashes)
     ax.set_title("Cost on the training points", fontsize=13)
     ax.set(xlim=0, ylim=0)
     figure.legend(handles=ax.lines, loc=(0.68, 0.04), frameon=False, fontsize=13)

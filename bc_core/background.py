@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
@@ -29,7 +30,13 @@ def start(job: Callable[[], Any]) -> Future[Any]:
 
 @contextmanager
 def processes(count: int) -> Iterator[None]:
-    """They come to life at the first `start`, which must precede TensorFlow and any thread."""
+    """They come to life at the first `start`, which must precede TensorFlow and any thread.
+
+    There are none where it is too late for that, as in a notebook, or under a debugger.
+    """
+    if "tensorflow" in sys.modules or threading.active_count() > 1 or sys.gettrace():
+        yield
+        return
     pool = ProcessPoolExecutor(count, initializer=follow_parent)
     token = POOL.set(pool)
     try:

@@ -1,6 +1,7 @@
 """The limits on data and settings, and the error that says which was passed."""
 
 import argparse
+import math
 import numbers
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bc_core.errors import InputError
+from bc_core.errors import InputError, divergence
 
 Data = tuple[np.ndarray, np.ndarray]  # X (n, features) and Y (n, 1)
 
@@ -118,3 +119,13 @@ def check_data(X: ArrayLike, Y: ArrayLike, features: int | None = None) -> Data:
         i = int(wrong.argmax())
         raise InputError(f"Y[{i}] is {Y.item(i)!r}; labels must be 0 or 1")
     return X, Y == 1
+
+
+def check_finite(history: dict[int, float], learning_rate: float) -> None:
+    """Of the last cost in {epochs done: cost}."""
+    *earlier, last = history
+    if not math.isfinite(history[last]):
+        when = f"epoch {last}"
+        if earlier and earlier[-1] < last - 1:
+            when += f", or before it and after epoch {earlier[-1]}"
+        raise divergence(when, learning_rate)

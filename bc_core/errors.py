@@ -7,3 +7,10 @@ class InputError(ValueError):
 
 class DivergenceError(InputError):
     """The weights or the cost overflowed."""
+
+
+def divergence(when: str, learning_rate: float) -> DivergenceError:
+    return DivergenceError(
+        f"training diverged at {when}. "
+        f"Lower the learning rate (now {learning_rate:g}) or scale the features"
+    )

@@ -5,7 +5,7 @@ import os
 import threading
 from typing import Any
 
-from bc_core.command import native_output_muted
+from bc_core.command import quiet_quick_import
 
 IMPORTING = threading.RLock()
 
@@ -15,7 +15,7 @@ def load_tensorflow() -> Any:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # no banners
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # or it reserves a GPU's memory
-    with IMPORTING, native_output_muted():  # TensorFlow 2.21 has banners that no setting stops
+    with IMPORTING, quiet_quick_import():
         import tensorflow
 
     return tensorflow.compat.v1
@@ -29,3 +29,10 @@ class LazyTensorFlow:
 
 
 tf: Any = LazyTensorFlow()
+
+
+def cpu_config() -> Any:
+    """For a session. These models are too small for a GPU, or to gain from rewriting the graph."""
+    config = tf.ConfigProto(device_count={"GPU": 0})
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    return config

@@ -1,16 +1,51 @@
-"""Trained weights, and what NumPy can do with them."""
+"""A network's weights, and what NumPy can do with them."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bc_core.checks import check_data, check_features
+from bc_core.checks import SEEDS, check_data, check_features
 
 Weights = list[tuple[np.ndarray, np.ndarray]]  # per layer: W (inputs, outputs) and b (outputs,)
+
+# `math` is tf in `train`'s graph, and np when a trained model predicts.
+ACTIVATIONS = {
+    "relu": lambda Z, math: math.maximum(0.0, Z),
+    "tanh": lambda Z, math: math.tanh(Z),
+    "sigmoid": lambda Z, math: (1 + math.tanh(Z / 2)) / 2,
+}
+
+
+def glorot_uniform(seed: int) -> Callable[..., np.ndarray]:
+    """An initializer that draws each W in turn, within ±√(6 / (inputs + outputs))."""
+    SEEDS.check("seed", seed)
+    rng = np.random.default_rng([seed, 1])  # apart from the points drawn with the same seed
+
+    def draw(shape: Sequence[int], dtype: Any = None, partition_info: Any = None) -> np.ndarray:
+        return rng.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape))
+
+    return draw
+
+
+def initial_weights(sizes: Sequence[int], seed: int) -> Weights:
+    draw = glorot_uniform(seed)
+    return [(draw((inputs, outputs)), np.zeros(outputs)) for inputs, outputs in pairwise(sizes)]
+
+
+def forward(parameters: Any, X: Any, activation: str, math: Any) -> list[Any]:
+    """Each hidden layer's outputs, and then the logits. Samples are columns."""
+    A, outputs = X, []
+    for W, b in parameters[:-1]:
+        A = ACTIVATIONS[activation](math.transpose(W) @ A + b[:, None], math)
+        outputs.append(A)
+    W, b = parameters[-1]
+    return [*outputs, math.transpose(W) @ A + b[:, None]]
 
 
 def sigmoid(z: np.ndarray) -> np.ndarray:
@@ -24,40 +59,24 @@ def cross_entropy(z: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.logaddexp(0, np.where(y, -z, z))
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    """Trained weights. Using them needs no session and no TensorFlow."""
+class Predictor(ABC):
+    """What every trained model can do."""
 
-    forward: Callable[..., list[Any]] = field(repr=False)  # binary_classification.forward
-    activation: str
     weights: Weights
-    epochs: int = 0
-    # {epochs done: training cost then, without the penalty}
-    history: dict[int, float] = field(default_factory=dict, repr=False)
+    epochs: int
+    history: dict[int, float]  # {epochs done: training cost then, without the penalty}
 
+    @abstractmethod
     def layer_outputs(self, X: ArrayLike) -> Iterator[list[np.ndarray]]:
-        """`forward` in float64, on one cache-sized batch of rows after another."""
-        X = check_features(X, features=len(self.weights[0][0]))
-        weights = [(W.astype(float), b) for W, b in self.weights]
-        for start in range(0, len(X), 2048):
-            outputs = self.forward(weights, X[start : start + 2048].T, self.activation, np)
-            yield list(map(np.asarray, outputs))  # a student's activation may return a tensor
+        """For one batch of rows after another, each layer's outputs as (units, rows)."""
 
-    def logits(self, X: ArrayLike) -> np.ndarray:
-        return np.concatenate([outputs[-1].T for outputs in self.layer_outputs(X)])
-
+    @abstractmethod
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The probability of class 1, shaped (samples, 1)."""
-        return np.concatenate([sigmoid(outputs[-1].T) for outputs in self.layer_outputs(X)])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """1 where the probability is above 0.5, else 0, shaped (samples, 1)."""
         return (self.predict_proba(X) > 0.5).astype(int)
-
-    def cost(self, X: ArrayLike, Y: ArrayLike) -> float:
-        """The mean cross entropy."""
-        X, Y = check_data(X, Y)
-        return float(cross_entropy(self.logits(X), Y).mean())
 
     def accuracy(self, X: ArrayLike, Y: ArrayLike) -> float:
         X, Y = check_data(X, Y)
@@ -65,8 +84,10 @@ class Model:
 
     def dead_units(self, X: ArrayLike) -> list[np.ndarray]:
         """For each hidden layer, which units give every row of X the same output."""
-        low, high = [np.inf] * len(self.weights), [-np.inf] * len(self.weights)
-        for outputs in self.layer_outputs(X):
+        batches = self.layer_outputs(X)
+        first = next(batches)
+        low, high = [A.min(axis=1) for A in first], [A.max(axis=1) for A in first]
+        for outputs in batches:
             low = [np.minimum(old, A.min(axis=1)) for old, A in zip(low, outputs, strict=True)]
             high = [np.maximum(old, A.max(axis=1)) for old, A in zip(high, outputs, strict=True)]
         return [np.equal(a, b) for a, b in zip(low[:-1], high[:-1], strict=True)]
@@ -89,13 +110,29 @@ class Model:
             warnings.warn(f"{name or 'The model'} {fault}. {advice}", RuntimeWarning, stacklevel=3)
 
 
-class Costs(tuple[float, float]):
-    """The pair (J_train, J_test), with the `model` that has them."""
+@dataclass(frozen=True, eq=False)
+class Model(Predictor):
+    """Trained weights. Using them needs no session and no TensorFlow."""
 
-    model: Model
+    activation: str
+    weights: Weights
+    epochs: int = 0
+    history: dict[int, float] = field(default_factory=dict, repr=False)
 
-    @classmethod
-    def of(cls, model: Model, J_train: float, J_test: float) -> "Costs":
-        costs = cls((J_train, J_test))
-        costs.model = model
-        return costs
+    def layer_outputs(self, X: ArrayLike) -> Iterator[list[np.ndarray]]:
+        """`forward` in float64, on one cache-sized batch of rows after another."""
+        X = check_features(X, features=len(self.weights[0][0]))
+        weights = [(W.astype(float), b) for W, b in self.weights]
+        for start in range(0, len(X), 2048):
+            yield forward(weights, X[start : start + 2048].T, self.activation, np)
+
+    def logits(self, X: ArrayLike) -> np.ndarray:
+        return np.concatenate([outputs[-1].T for outputs in self.layer_outputs(X)])
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        return np.concatenate([sigmoid(outputs[-1].T) for outputs in self.layer_outputs(X)])
+
+    def cost(self, X: ArrayLike, Y: ArrayLike) -> float:
+        """The mean cross entropy."""
+        X, Y = check_data(X, Y)
+        return float(cross_entropy(self.logits(X), Y).mean())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bc_core.batch import work
-from bc_core.errors import DivergenceError
+from bc_core.errors import divergence
 
 SMOOTH = 1 / 6  # a pace at which learning curves look smooth
 
@@ -44,10 +44,7 @@ def checkpoints(
         yield weights, done, history
     else:
         return
-    raise DivergenceError(
-        f"training diverged at epoch {first_bad_epoch(descend, list(history), done)}. "
-        f"Lower the learning rate (now {learning_rate:g}) or scale the features"
-    )
+    raise divergence(f"epoch {first_bad_epoch(descend, list(history), done)}", learning_rate)
 
 
 def first_bad_epoch(descend: Descend, good: list[int], bad: int) -> int:

@@ -1,124 +1,128 @@
-"""Run a graph's train op many times in one `session.run`, as a loop that XLA compiles."""
+"""A tf.Session that runs repeated steps as one compiled loop."""
 
-import functools
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
-from typing import Any, NamedTuple
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from bc_core.batch import BlockMean, Layout, Tensor
-from bc_core.errors import InputError
 from bc_core.lazy import tf
-from bc_core.threads import THREADS
+from bc_core.repeating import Repeater, repeater
 
-BUILDING = threading.Lock()  # threads that need the same graph wait for one copy
-
-# The parameters, and functions that add the cost and the train op to the graph.
-Graph = tuple[Any, Callable[[], Tensor], Callable[[], Any]]
-Feed = dict[Any, Any]
+LEAST_STEPS = 10  # fewer are quicker one by one
+MOST_OWED = 1000  # so that a progress bar stays near the truth
+LONGEST_CALL = 0.25  # seconds, since Ctrl-C cannot stop a compiled loop
 
 
-def initial_values(parameters: Any, start: Any) -> Feed:
-    """The feed that makes the variables' initializer give them these values."""
-    inputs = (variable.initializer.inputs[1] for variable in tf.nest.flatten(parameters))
-    return dict(zip(inputs, chain(*start), strict=True))
+OPERATION = tf.Operation  # looked up once, since it is needed at every step
+
+Step = tuple[Any, dict[Any, tuple[np.dtype, tuple[int, ...], bytes]]]
 
 
-def new_session(graph: Any) -> Any:
-    config = tf.ConfigProto(device_count={"GPU": 0})  # these models are too small for one
-    # Rewriting the graph costs more time than it saves.
-    config.graph_options.rewrite_options.disable_meta_optimizer = True
-    return tf.Session(graph=graph, config=config)
+def as_step(fetches: Any, feed_dict: Mapping[Any, Any] | None) -> Step | None:
+    """A call that returns nothing, with a copy of its feed, which may later change in place."""
+    if not isinstance(fetches, OPERATION):
+        return None
+    feed = {}
+    for key, value in (feed_dict or {}).items():
+        if type(value) is not np.ndarray:
+            if isinstance(key, tuple) or not isinstance(value, np.generic | list | int | float):
+                return None
+            value = np.asarray(value)
+        feed[key] = value.dtype, value.shape, value.tobytes()
+    return fetches, feed
 
 
-class Seat(NamedTuple):
-    """A set of variables for one training at a time, with the ops that use them."""
+class Session(tf.Session):
+    """Gives a plain session's results, to rounding.
 
-    initializer: Any
-    outputs: list[Tensor]  # each parameter, and then J
+    A `run` that repeats the one before it, and returns nothing, is only counted. Any other call
+    first pays the steps that are owed. Those still owed at `close` could change only variables
+    that are about to vanish, so they are dropped.
+    """
 
+    def __init__(self, target: str = "", graph: Any = None, config: Any = None) -> None:
+        self.lock, self.owner = threading.RLock(), threading.get_ident()
+        self.may_owe = not target  # other sessions can see a server's variables at any time
+        self.step: Step | None = None
+        self.owed = 0
+        self.steps_in_a_call = LEAST_STEPS
+        self.repeaters: dict[tuple, Repeater | None] = {}
+        super().__init__(target, graph, config)
 
-class CompiledLoop:
-    """A graph with its loop. XLA compiles it once for each session and shape of the data."""
+    def run(
+        self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
+    ) -> Any:
+        step = as_step(fetches, feed_dict) if options is None and run_metadata is None else None
+        with self.lock:
+            if step and step == self.step and threading.get_ident() == self.owner:
+                self.owed += 1
+                if self.owed >= MOST_OWED:
+                    self.pay()
+                return None
+        self.settle()
+        result = super().run(fetches, feed_dict, options, run_metadata)  # and any error shows now
+        with self.lock:
+            if step and self.may_owe and self.repeater_of(step):
+                self.step = step
+        return result
 
-    def __init__(
-        self, build: Callable[..., Graph], design: tuple, lanes: int, looped: bool
-    ) -> None:
-        with tf.Graph().as_default() as self.graph:
-            self.parameters, J, train_op = build(BlockMean(lanes, looped), *design)
+    def settle(self) -> None:
+        """Make ready for a call that may see or change the variables."""
+        with self.lock:
+            self.pay()
+            self.step = None
+            if threading.get_ident() != self.owner:  # its steps could fall inside a payment
+                self.may_owe = False
 
-            def epoch(i: Tensor) -> tuple[Tensor]:
-                train_op()
-                return (i + 1,)
+    def repeater_of(self, step: Step) -> Repeater | None:
+        operation, feed = step
+        if any(dtype.kind not in "biuf" for dtype, _, _ in feed.values()):
+            return None
+        if (key := (operation, *feed)) not in self.repeaters:
+            self.repeaters[key] = repeater(operation, list(feed))
+        return self.repeaters[key]
 
-            @tf.function(jit_compile=lanes == 1, autograph=False)
-            def loop(epochs: Tensor) -> list[Tensor]:
-                tf.while_loop(lambda i: i < epochs, epoch, (0,))
-                return [*map(tf.convert_to_tensor, tf.nest.flatten(self.parameters)), J()]
-
-            call = loop(tf.placeholder(tf.int32, (), name="epochs"))[0].op
-            self.seats = [self.add_seat(call, k) for k in range(THREADS)]
-        self.idle: list[tuple[Any, Seat]] = []
-
-    def add_seat(self, call: Any, number: int) -> Seat:
-        """The same call on other variables, the optimizer's too, so that threads can share it."""
-        variables = tf.global_variables()
-        handles = {
-            v.handle: tf.raw_ops.VarHandleOp(
-                dtype=v.dtype, shape=v.shape, shared_name=f"{v.op.name}/{number}"
-            )
-            for v in variables
+    def pay(self) -> None:
+        if not (self.step and self.owed):
+            return
+        operation, feed = self.step
+        feed_dict = {
+            key: np.frombuffer(content, dtype).reshape(shape)
+            for key, (dtype, shape, content) in feed.items()
         }
-
-        def copy(op: Any) -> Any:
-            inputs = [handles.get(each, each) for each in op.inputs]
-            kinds = [each.dtype for each in op.outputs]
-            return self.graph.create_op(op.type, inputs, kinds, attrs=dict(op.node_def.attr))
-
-        return Seat(tf.group([copy(v.initializer) for v in variables]), list(copy(call).outputs))
-
-    @contextmanager
-    def free_seat(self) -> Iterator[tuple[Any, Seat]]:
-        with BUILDING:
-            if not self.idle:
-                session = new_session(self.graph)
-                self.idle += [(session, seat) for seat in self.seats]
-            taken = self.idle.pop()
-        try:
-            yield taken
-        finally:
-            self.idle.append(taken)
-
-
-compiled_loop = functools.lru_cache(maxsize=8)(CompiledLoop)
-
-
-def run_compiled(
-    build: Callable[..., Graph], design: tuple, feed_dict: Feed, start: Any, runs: Iterable[int]
-) -> Iterator[tuple[Any, float]]:
-    """Stands in for `binary_classification.run_session`, with the same results."""
-    X, Y = feed_dict["X:0"], feed_dict["Y:0"]
-    layout = Layout.plan(Y.size, list(map(np.asarray, chain(*start))))
-    samples = {"X:0": X, "Y:0": Y, "shares:0": np.broadcast_to(np.float32(1 / Y.size), Y.shape)}
-    feed_dict = feed_dict | {name: layout.lay_out(table) for name, table in samples.items()}
-    with BUILDING:
-        loop = compiled_loop(build, design, layout.lanes, layout.blocks > layout.lanes)
-    # One lane runs on the caller's thread, where it waits for no other training.
-    here = tf.RunOptions(inter_op_thread_pool=-1)
-    options = here if layout.lanes == 1 else None
-    with loop.free_seat() as (session, seat):
-        session.run(seat.initializer, initial_values(loop.parameters, start), here)
-        for epochs in runs:
+        compiled = self.repeater_of(self.step) if self.owed >= LEAST_STEPS else None
+        while compiled and self.owed:
+            steps, began = min(self.owed, self.steps_in_a_call), time.perf_counter()
             try:
-                *values, cost = session.run(seat.outputs, feed_dict | {"epochs:0": epochs}, options)
-            except tf.errors.InvalidArgumentError as error:
-                if "unsupported op" not in error.message:
-                    raise
-                raise InputError(
-                    "XLA cannot compile an operation in this graph, such as tf.print. "
-                    "Give --no-compile, or compiled=False"
-                ) from error
-            yield list(zip(values[::2], values[1::2], strict=True)), cost
+                compiled.repeat(super().run, feed_dict, steps)
+            except (tf.errors.OpError, ValueError):  # XLA refuses it, and nothing has changed
+                compiled = self.repeaters[operation, *feed_dict] = None
+            else:
+                self.owed -= steps
+                pace = steps / (time.perf_counter() - began)
+                self.steps_in_a_call = 1 + int(LONGEST_CALL * pace)
+        while self.owed:
+            self.owed -= 1
+            super().run(operation, feed_dict)
+
+    def make_callable(
+        self, fetches: Any, feed_list: Sequence[Any] | None = None, accept_options: bool = False
+    ) -> Callable[..., Any]:
+        call = super().make_callable(fetches, feed_list, accept_options)
+
+        def settled_call(*values: Any, **options: Any) -> Any:
+            self.settle()
+            return call(*values, **options)
+
+        return settled_call
+
+    def partial_run_setup(self, fetches: Any, feeds: Any = None) -> Any:
+        self.settle()
+        self.may_owe = False  # it may read a variable at any moment until its last fetch
+        return super().partial_run_setup(fetches, feeds)
+
+    def close(self) -> None:
+        self.step, self.owed = None, 0
+        super().close()

@@ -1,3 +1,4 @@
+import os
 import sys
 
 from bc_core.command import run
@@ -10,10 +11,9 @@ def main() -> None:
 
 
 def command() -> None:
-    # The lab uses no Keras, which takes up to half of TensorFlow's import unless it seems absent.
-    sys.modules.setdefault("keras", None)  # type: ignore[arg-type]
-    run(main)
+    """The `bc-lab` program. Its files are closed, so it need not wait for TensorFlow's exit."""
+    os._exit(run(main))
 
 
 if __name__ == "__main__":
-    command()
+    sys.exit(run(main))

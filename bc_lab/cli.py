@@ -18,6 +18,7 @@ from bc_core.command import Parser, printable
 from bc_core.errors import InputError
 from bc_core.files import check_writable, write_files, write_whole
 from bc_core.lazy import load_tensorflow
+from bc_core.model import ACTIVATIONS
 from bc_core.threads import CORES
 from bc_lab import limits
 from bc_lab.blas import one_blas_thread
@@ -26,7 +27,6 @@ from bc_lab.model.predictions import PredictionsCsv, cutting_at
 from bc_lab.read.reader import Reading, as_pieces, is_shape
 from bc_lab.read.shapes import SHAPES, shape
 from bc_utils import OUTPUT
-from binary_classification import ACTIVATIONS
 
 Options = dict[str, Any]
 
@@ -152,7 +152,7 @@ def head_start(data: Any) -> Iterator[None]:
         for _ in range(count):
             background.start(warm_up)
         if isinstance(data, str) and Path(data).is_file() and Path(data).stat().st_size > 5e6:
-            threading.Thread(target=load_tensorflow, daemon=True).start()  # while it is being read
+            threading.Thread(target=load_tensorflow).start()  # while it is being read
         yield
 
 

@@ -18,6 +18,7 @@ import numpy as np
 
 import bc_utils
 import binary_classification as bc
+from bc_core.model import Model, initial_weights
 from benchmarks import engines
 from benchmarks.tables import simulated
 from benchmarks.timing import print_heading, print_row, with_spread
@@ -33,6 +34,7 @@ PREDICT = "bc-lab predict output/100000/network.json {}.csv --output p.csv"
 COMMANDS = [
     ("python -m binary_classification", IMPORT, 7, 3),
     (ARTICLE, IMPORT, 1, 0),
+    ("python -m binary_classification --samples 100000 --epochs 500", IMPORT, 1, 0),
     ("bc-lab --help", IMPORT, 7, 0),
     ("bc-lab fit 1000.csv", IMPORT, 7, 3),
     ("bc-lab fit 1000.csv --animate", IMPORT, 3, 0),
@@ -55,9 +57,9 @@ def articles_way() -> None:
         bc_utils.plot_data(*train, f"{data}_train.png")
         bc_utils.plot_data(*test, f"{data}_test.png")
         for kind, hidden in (("logistic", ()), ("network", bc.HIDDEN)):
-            start = [tuple(map(np.float32, w)) for w in bc.initial_weights((2, *hidden, 1), 0)]
+            start = [tuple(map(np.float32, w)) for w in initial_weights((2, *hidden, 1), 0)]
             weights = engines.article(*train, start, bc.NUM_EPOCHS)  # type: ignore[arg-type]
-            model = bc.Model(bc.forward, "relu", weights)
+            model = Model("relu", weights)
             bc_utils.plot_decision_boundary(*train, model.predict_proba, f"{kind}_{data}.png")
 
 

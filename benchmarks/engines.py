@@ -17,7 +17,7 @@ import numpy as np
 import binary_classification as bc
 from bc_core.batch import Layout
 from bc_core.lazy import load_tensorflow
-from bc_core.model import Model, Weights
+from bc_core.model import Model, Weights, forward, initial_weights
 from binary_classification import LEARNING_RATE
 
 
@@ -61,7 +61,7 @@ def jax_loop(blocked: bool) -> Any:
         return (jax.nn.softplus(z) - Y * z).mean()
 
     def block_cost(weights: Any, X: Any, labels: Any) -> Any:
-        (Y, is_sample), z = labels, bc.forward(weights, X, "relu", jax.numpy)[-1]
+        (Y, is_sample), z = labels, forward(weights, X, "relu", jax.numpy)[-1]
         return ((jax.nn.softplus(z) - Y * z) * is_sample).sum()
 
     def gradient(weights: Any, X: Any, Y: Any) -> Any:
@@ -164,12 +164,10 @@ def serve(name: str) -> None:
     for line in sys.stdin:
         rows, epochs, *sizes = map(int, line.split())
         X, Y = problem(rows, sizes[0])
-        start = [(np.float32(W), np.float32(b)) for W, b in bc.initial_weights([*sizes, 1], 0)]
+        start = [(np.float32(W), np.float32(b)) for W, b in initial_weights([*sizes, 1], 0)]
         began = time.perf_counter()
         weights = globals()[name](X, Y, start, epochs)
-        print(
-            time.perf_counter() - began, Model(bc.forward, "relu", weights).cost(X, Y), flush=True
-        )
+        print(time.perf_counter() - began, Model("relu", weights).cost(X, Y), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import os
+import pickle
 import re
 import signal
 import subprocess
@@ -7,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from jupyter_client.manager import start_new_kernel
 from PIL import Image
 
 import bc_utils
 import binary_classification as bc
 from bc_core.files import write_files
+from bc_core.lazy import tf
 
 COMMAND = [sys.executable, bc.__file__]
 SETS = [f"{data}_{part}" for data in ("linear", "non_linear") for part in ("train", "test")]
@@ -154,3 +157,102 @@ assert (tf.constant(2) * 3).numpy() == 6
     env = ENV | {"PYTHONPATH": str(Path(bc.__file__).parent)}
     result = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+POINTS = bc_utils.load_article_data("non_linear_train") * 2
+
+
+def test_the_graphs_have_the_articles_names():
+    def variables(classify):
+        nodes = classify(*POINTS, 0.1, 0, "plot").model.graph_def.node
+        assert {"X", "Y", "GradientDescent"} <= {node.name for node in nodes}
+        return " ".join(node.name for node in nodes if node.op == "VarHandleOp")
+
+    assert variables(bc.logistic_regression_2D) == "W b"
+    assert variables(bc.nn_binary_classification_2D) == "W_1 b_1 W_2 b_2 W_3 b_3"
+
+
+@pytest.mark.parametrize(("compiled", "fewest", "most"), [(True, 50, 500), (False, 3000, 3200)])
+def test_the_loop_is_compiled_unless_that_is_declined(monkeypatch, compiled, fewest, most):
+    calls, plain = [], tf.Session.run
+    monkeypatch.setattr(tf.Session, "run", lambda *a, **k: calls.append(1) or plain(*a, **k))
+    bc.logistic_regression_2D(*POINTS, 0.1, 3000, "plot", compiled=compiled)
+    assert fewest < len(calls) < most
+
+
+def test_the_returned_pair_can_be_pickled():
+    costs = bc.nn_binary_classification_2D(*POINTS, 0.1, 0, "plot")
+    expected = costs.model.predict_proba(POINTS[0])
+    copy = pickle.loads(pickle.dumps(costs))
+    assert copy == costs and np.array_equal(copy.model.predict_proba(POINTS[0]), expected)
+
+
+def test_the_articles_function_reports_a_dead_layer():
+    with pytest.warns(RuntimeWarning, match="Mine predicts one class.*hidden layer . is dead"):
+        bc.nn_binary_classification_2D(*POINTS, 50, 300, "plot", title="Mine")
+
+
+def test_the_summary_shows_each_models_own_boundary_and_curve():
+    costs, sets = bc.logistic_regression_2D(*POINTS, 1, 50, "plot"), bc_utils.data_sets(None, 0)
+    shown = bc_utils.experiment("non_linear", "logistic", costs, sets)
+    [(W, b)] = costs.model.weights
+    assert shown.grid.values[0, -1] == pytest.approx(1 / (1 + np.exp(-([1.1, -0.1] @ W + b)[0])))
+    assert "accuracy 72.3% train, 73.3% test" in shown.heading
+    [curve] = bc_utils.summary_figure({("non_linear", "logistic"): shown}).axes[-1].lines
+    assert tuple(curve.get_xydata()[-1]) == (50, costs[0])
+
+
+def python(*arguments, **keywords):
+    env = ENV | {"PYTHONPATH": str(Path(bc.__file__).parent)}
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=200, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("tool", "afterwards"),
+    [(["-m", "cProfile"], "function calls"), (["-m", "pdb", "-c", "continue"], "program finished")],
+)
+def test_the_script_ends_normally_under_a_tool(tool, afterwards):
+    result = python(*tool, bc.__file__, "--epochs", "0", input="quit\n")
+    assert afterwards in result.stdout.split("Wrote 14 files")[1]
+
+
+def test_the_script_leaves_signals_and_streams_as_they_were():
+    result = python("-c", """
+import runpy, signal, sys
+state = lambda: (signal.getsignal(signal.SIGINT), sys.stdout, sys.stderr)
+before, sys.argv = state(), ["binary_classification.py", "--epochs", "0"]
+runpy.run_module("binary_classification", run_name="__main__")
+print(state() == before, "keras" in sys.modules)
+""")  # fmt: skip
+    assert result.stdout.endswith("Wrote 14 files to output\nTrue False\n")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="opens a pseudo-terminal")
+def test_a_terminals_output_is_not_replaced():
+    script = (
+        "import sys, bc_core.command as c; c.run(lambda: sys.exit(sys.stdout is sys.__stdout__))"
+    )
+    screen, terminal = os.openpty()
+    folder = Path(bc.__file__).parent
+    statuses = [
+        subprocess.run([sys.executable, "-c", script], stdout=output, cwd=folder).returncode
+        for output in (terminal, subprocess.PIPE)
+    ]
+    os.close(screen), os.close(terminal)
+    assert statuses == [True, False]
+
+
+def test_percent_run_shows_the_pictures_and_the_kernel_lives():
+    manager, client = start_new_kernel(env=ENV | {"PYTHONPATH": str(Path(bc.__file__).parent)})
+    shown = []
+    try:
+        for code in (f'%run "{bc.__file__}" --epochs 20', "assert HIDDEN == (10, 10)"):
+            reply = client.execute_interactive(code, timeout=200, output_hook=shown.append)
+            assert reply["content"]["status"] == "ok"
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+    contents = [message["content"] for message in shown]
+    assert sum("image/png" in each.get("data", {}) for each in contents) == 13
+    assert "i: 0, J_train" in "".join(each.get("text", "") for each in contents)

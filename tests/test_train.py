@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 import bc_utils
 import binary_classification as bc
-from bc_core.batch import Layout, whole_mean
+from bc_core.batch import Layout
+from bc_core.engine import compiled_loop
 from bc_core.errors import InputError
 from bc_core.lazy import tf
-from bc_core.session import compiled_loop
+from bc_core.model import Model, initial_weights
 
 BLOCKED, TWO_LANES = 2503, 20011  # rows
 X, Y = bc_utils.load_article_data("non_linear_train")
@@ -47,7 +48,7 @@ def test_weights_follow_numpy_gradient_descent(rows, features, hidden, epochs, s
 
 
 def plan(rows, sizes):
-    return Layout.plan(rows, [part for layer in bc.initial_weights(sizes, 0) for part in layer])
+    return Layout.plan(rows, [part for layer in initial_weights(sizes, 0) for part in layer])
 
 
 def test_the_oracles_cases_use_blocks_and_two_lanes():
@@ -70,22 +71,29 @@ def test_blocks_hold_every_row_once(rows, features):
     ("rows", "settings"),
     [(300, {}), (300, {"hidden": ()}), (TWO_LANES, {"momentum": 0.9, "l2": 9})],
 )
-def test_the_articles_loop_gives_the_compiled_loops_weights(rows, settings):
+def test_the_plain_loop_gives_the_compiled_loops_weights(rows, settings):
     X, Y = bc_utils.generate_linear_data(rows, rng=0)
     fast, plain = (bc.train(X, Y, num_epochs=100, compiled=c, **settings) for c in (True, False))
     np.testing.assert_allclose(flat(plain.weights), flat(fast.weights), atol=1e-4)
     assert plain.history == pytest.approx(fast.history, abs=1e-5)
 
 
-def test_the_graph_has_the_articles_names():
-    with tf.Graph().as_default() as graph:
-        _, _, train_op = bc.build_graph(
-            whole_mean, (2, 10, 10, 1), "relu", 0, bc.squared_weights, None
-        )
-        assert train_op().name == "GradientDescent"
-        names = [variable.op.name for variable in tf.trainable_variables()]
-    assert names == ["W_1", "b_1", "W_2", "b_2", "W_3", "b_3"]
-    assert {graph.get_operation_by_name(name).type for name in "XY"} == {"Placeholder"}
+@pytest.mark.filterwarnings("ignore:The model predicts one class")
+@pytest.mark.parametrize("hidden", [(), (10, 10), (4,), (5, 3, 4)])
+def test_train_and_the_articles_graph_are_one_model(hidden):
+    arguments = X, Y, X[:50], Y[:50], 0.1, 300, "plot"
+    if hidden:
+        costs = bc.nn_binary_classification_2D(*arguments, hidden=hidden, seed=2)
+    else:
+        costs = bc.logistic_regression_2D(*arguments, seed=2)
+    ours = bc.train(X, Y, hidden=hidden, seed=2, num_epochs=300, pace=0, warn=False)
+    atol = 2e-3 if hidden else 1e-5  # rounding can put a point on the other side of a ReLU's kink
+    np.testing.assert_allclose(flat(costs.model.weights), flat(ours.weights), atol=atol)
+    np.testing.assert_allclose(costs.model.predict_proba(X), ours.predict_proba(X), atol=atol)
+    assert costs == pytest.approx((ours.cost(X, Y), ours.cost(X[:50], Y[:50])), abs=atol / 10)
+    early = {epochs: J for epochs, J in costs.model.history.items() if epochs < 100}
+    assert len(early) > 20
+    assert early == pytest.approx({epochs: ours.history[epochs] for epochs in early}, abs=1e-5)
 
 
 @pytest.mark.parametrize(("hidden", "count"), [((), 3), ((10, 10), 151)])
@@ -129,7 +137,7 @@ def test_one_graph_serves_other_data_and_settings():
 @pytest.mark.parametrize("logit", [-100, -20, 20, 100])
 @pytest.mark.parametrize("label", [0, 1])
 def test_extreme_logits_give_the_exact_cost_and_gradient(logit, label):
-    w = bc.initial_weights((1, 1), seed=0)[0][0].item()
+    w = initial_weights((1, 1), seed=0)[0][0].item()
     model = bc.train([[logit / w]], [label], hidden=(), num_epochs=1, learning_rate=1e-3)
     wrong = (logit > 0) != label
     assert model.history[0] == pytest.approx(abs(logit) * wrong, abs=1e-4)
@@ -169,7 +177,7 @@ def test_a_rising_cost_is_reported():
 
 
 def test_class_1_needs_more_than_one_half():
-    model = bc.Model(bc.forward, "relu", [(np.ones((1, 1)), np.zeros(1))])
+    model = Model("relu", [(np.ones((1, 1)), np.zeros(1))])
     assert model.predict([[-1], [0], [1]]).tolist() == [[0], [0], [1]]
     assert model.predict_proba([[np.log(3)]]) == pytest.approx(np.array([[0.75]]))
 
@@ -198,3 +206,12 @@ def test_class_1_needs_more_than_one_half():
 def test_bad_input_is_refused(X, Y, settings, message):
     with pytest.raises(InputError, match=message):
         bc.train(X, Y, **settings)
+
+
+def test_what_xla_cannot_compile_is_named():
+    def printing(parameters):
+        with tf.control_dependencies([tf.print("step")]):
+            return tf.reduce_sum(parameters[0][0])
+
+    with pytest.raises(InputError, match="compiled=False"):
+        bc.train(X, Y, hidden=(), num_epochs=3, l2=1, penalty=printing)

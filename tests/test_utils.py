@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -82,3 +85,15 @@ def test_the_grid_follows_points_in_other_units(X):
     bc_utils.plot_decision_boundary(X, [0, 1], lambda X: grids.append(X) or 0 * X[:, :1], "a.png")
     assert grids[0].shape == (601 * 601, 2)
     np.testing.assert_allclose(np.ptp(grids[0], axis=0), 1.12 * np.ptp(X, axis=0))
+
+
+def test_a_lambda_can_be_plotted_by_another_process():
+    script = """
+import bc_utils; from bc_core import background
+with background.together():
+    assert background.POOL.get()
+    bc_utils.plot_decision_boundary([[0, 0], [1, 1]], [0, 1], lambda X: X[:, :1] > 0.5, "a.png")
+"""
+    env = os.environ | {"PYTHONPATH": str(Path(bc_utils.__file__).parent)}
+    subprocess.run([sys.executable, "-c", script], env=env, check=True)
+    assert pixels("a.png", RED)[:, 1].max() < pixels("a.png", BLUE)[:, 1].min()

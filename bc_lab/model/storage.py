@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from bc_core.errors import InputError
-from bc_core.model import Model
+from bc_core.model import ACTIVATIONS, Model
 from bc_lab.model.features import MEANINGS, Category, Feature, Number
 from bc_lab.model.label import Label
 from bc_lab.model.migration import from_format_1
 from bc_lab.model.terms import KINDS, Encoder, Term
 from bc_lab.read.numbers import NumberRule
-from binary_classification import ACTIVATIONS, forward
 
 FORMAT_VERSION = 2
 MOST_BYTES = 500_000_000
@@ -115,9 +114,7 @@ def parse(saved: dict[str, Any]) -> Parts:
     require(saved["activation"] in ACTIVATIONS, "activation")
     features = list(map(parse_feature, saved["features"]))
     terms = [parse_term(term, features) for term in saved["terms"]]
-    members = [
-        Model(forward, saved["activation"], parse_layers(m, len(terms))) for m in saved["members"]
-    ]
+    members = [Model(saved["activation"], parse_layers(m, len(terms))) for m in saved["members"]]
     shapes = {tuple(W.shape for W, _ in member.weights) for member in members}
     require(terms and len(shapes) == 1, "members")
     label = Label(name, tuple(classes))

@@ -8,8 +8,8 @@ import numpy as np
 from bc_core.checks import LEARNING_RATES
 from bc_core.model import Model
 from bc_core.pacing import SMOOTH
+from bc_core.training import train
 from bc_lab.train.settings import Descent, Settings
-from binary_classification import train
 
 
 def largest_variance(X: np.ndarray) -> float:

@@ -11,14 +11,14 @@ import numpy as np
 
 from bc_core.batch import one_lane
 from bc_core.lazy import tf
-from bc_core.model import Model, Weights, cross_entropy, sigmoid
+from bc_core.model import Model, Weights, cross_entropy, initial_weights, sigmoid
 from bc_core.threads import in_order
+from bc_core.training import squared_weights, train
 from bc_lab.model.terms import Encoder
 from bc_lab.prepare.dataset import Rows
 from bc_lab.prepare.split import fold_of_rows, take_rows
 from bc_lab.train.folds import recalibrated
 from bc_lab.train.settings import Descent, Settings, Validation
-from binary_classification import initial_weights, squared_weights, train
 
 MEMBER_HIDDEN = (16, 8)
 LEARNING_RATE, MOMENTUM = 0.025, 0.9

@@ -9,10 +9,10 @@ import numpy as np
 
 from bc_core import checks
 from bc_core.errors import InputError
-from bc_core.model import Model
+from bc_core.model import ACTIVATIONS, Model
+from bc_core.training import HIDDEN
 from bc_lab.limits import DEGREES
 from bc_lab.model.classifier import Classifier
-from binary_classification import ACTIVATIONS, HIDDEN
 
 MOST_WEIGHTS = 1_000_000
 

@@ -9,10 +9,11 @@ import pandas as pd
 import bc_utils
 from bc_core.checks import check_choice
 from bc_core.threads import in_order
+from bc_core.training import HIDDEN, train
 from bc_data import PUBLISHED
 from bc_lab.limits import POINTS, SEED_COUNTS
 from bc_lab.train.settings import Progress
-from binary_classification import HIDDEN, NUM_DATA_POINTS, train
+from bc_utils import NUM_DATA_POINTS
 
 MODELS = {"logistic": (), "network": HIDDEN}
 COLUMNS = ["seed", "data", "model", "j_train", "j_test", "train_accuracy", "test_accuracy"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from bc_core.errors import DivergenceError
 from bc_core.model import cross_entropy, sigmoid
-from binary_classification import train
+from bc_core.training import train
 
 CERTAIN = 1e-6  # a row that is fitted this closely no longer moves the weights
 

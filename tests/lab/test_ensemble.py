@@ -10,10 +10,10 @@ from helpers import RNG, draw_labels, fit, noisy_line, prepare, scores
 import bc_lab
 from bc_core.lazy import tf
 from bc_core.model import cross_entropy, sigmoid
+from bc_core.training import squared_weights, train
 from bc_lab.model.classifier import mean_logits
 from bc_lab.prepare import curves
 from bc_lab.train import ensemble
-from binary_classification import squared_weights, train
 
 
 @pytest.mark.parametrize(

@@ -51,12 +51,11 @@ def test_an_endless_model_is_refused():
     assert_one_line(shell(f"{LAB} predict /dev/zero '{EXAMPLE}'"), "no model")
 
 
-@pytest.mark.parametrize("program", [f"'{ROOT}/binary_classification.py'", "-m bc_lab fit xor"])
-def test_ctrl_c_during_the_first_imports(program):
+def test_ctrl_c_during_the_first_imports():
     write(
         "import os, signal, time; os.kill(os.getpid(), signal.SIGINT); time.sleep(60)", "numpy.py"
     )
-    result = shell(f"PYTHONPATH=.:$PYTHONPATH '{sys.executable}' {program}")
+    result = shell(f"PYTHONPATH=.:$PYTHONPATH {FIT}")
     assert (result.returncode, result.stderr) == (130, "interrupted\n")
 
 
@@ -90,3 +89,16 @@ def test_the_command_does_without_keras():
 def test_only_the_cores_that_may_be_used_count():
     count = f"'{sys.executable}' -c 'from bc_core.threads import CORES; print(CORES)'"
     assert shell(f"taskset -c {min(os.sched_getaffinity(0))} {count}").stdout == "1\n"
+
+
+def test_only_the_console_program_exits_quickly():
+    goodbye = f"'{sys.executable}' -c \"import atexit, runpy; atexit.register(print, 'goodbye'); "
+    arguments = f"\" predict '{SAVED}' '{EXAMPLE}' --output p.csv"
+    module = shell(f"{goodbye}runpy.run_module('bc_lab', run_name='__main__'){arguments}")
+    program = shell(f"{goodbye}import bc_lab.__main__ as lab; lab.command(){arguments}")
+    assert (module.stdout, program.stdout, program.returncode) == ("goodbye\n", "", 0)
+
+
+def test_the_lab_does_without_the_script():
+    write("raise SystemExit('the script was imported')", "binary_classification.py")
+    assert not shell(f"'{sys.executable}' -c 'import bc_lab.cli, bc_lab.api'").returncode
