@@ -70,8 +70,15 @@ def standard_errors(
     return np.linalg.norm(pulls, axis=0)[1:] * math.sqrt(len(pulls) / (len(pulls) - 1))
 
 
-def usual_step(term: Term) -> float:
-    """A power of ten for a number whose own unit is far too small or large to read a ratio by."""
+def usual_step(term: Term, column: np.ndarray) -> float:
+    """From one value to the other, or a power of ten where one unit is far too small or large."""
+    low, high = np.nanmin(column), np.nanmax(column)
+    if (
+        term.kind == "product"
+        and len(term.of) == 1
+        and not ((low < column) & (column < high)).any()
+    ):
+        return float(f"{high - low:.12g}")
     return 1.0 if 0.1 <= term.scale < 50 else 10.0 ** math.floor(math.log10(term.scale))
 
 
@@ -115,7 +122,8 @@ def odds_ratios(data: Dataset, degree: int) -> Odds:
 
     entries = [blank(REPEATS) for _ in encoder.terms]
     for k, term in enumerate(fitted.terms):
-        found = entry(w[k + 1] / term.scale, errors[k] / term.scale, reach, usual_step(term))
+        per = usual_step(term, values[:, term.of[0]])
+        found = entry(w[k + 1] / term.scale, errors[k] / term.scale, reach, per)
         entries[kept[k]] = blank(INFINITE) if infinite[k] else found
     ratios = {
         name: found | {"feature": features[term.of[0]].name}

@@ -11,7 +11,7 @@ from bc_lab.read.cells import quantity
 from bc_lab.read.table import content
 
 # Where a spreadsheet would see a formula start: also after another country's separator.
-FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*([=@＝＠]|[-+－＋]\s*[^\s]))")
+FORMULA = re.compile(r"(^|[;\t\r\n])(?=[^\S\t\r\n]*([=@＝＠]|[-+－＋]\s*[^\s]))")
 NOT_PLAIN = r'[,;"\t\r\n]|^\s*[-+=@＝＠－＋]|^[^!-~]'  # a cell without these is written as it is
 
 

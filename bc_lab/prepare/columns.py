@@ -13,8 +13,8 @@ from bc_lab.read.table import Table, counted
 
 DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ t].*)?|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}")
 BAND = re.compile(r"[<>≤≥]=? ?[\d.,]+|[\d.,]+ ?(\+|- ?[\d.,]+|or \w+)")  # 3+, <5, 10-19
-NUMBERED = re.compile(r"\d+[.):] +\D.*")  # 1. Never married
-CODE = re.compile(r"[^a-z]*[A-Z][^a-z]*")  # C, V45.81, PC 17599
+NUMBERED = re.compile(r"(?s)\d+[.):] \D.*")  # 1. Never married
+CODE = re.compile(r"[^a-zA-Z]*[A-Z][^a-z]*")  # C, V45.81, PC 17599
 FEW = 20
 
 

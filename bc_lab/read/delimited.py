@@ -106,9 +106,8 @@ def find_dialect(start: str) -> Dialect:
         shares = [sum(map(is_clean, row.cells)) / width for row in head if len(row.cells) == width]
         return (len(shares) + sum(shares)) / len(head)
 
-    quotes = (
-        "\"'" if re.search(r"(?m)(^|[,;|\t ])'.*[,;|\t ].*'($|[,;|\t ])", start[:5000]) else '"'
-    )
+    edges = (r"(?m)(^|[,;|\t ])'", r"(?m)'($|[,;|\t ])")
+    quotes = "\"'" if all(re.search(edge, start[:5000]) for edge in edges) else '"'
     present = [s for s in SEPARATORS if s in start or s == ","]
     return max((Dialect(separator, quote) for quote in quotes for separator in present), key=score)
 

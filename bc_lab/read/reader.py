@@ -160,7 +160,7 @@ def rewound(text: IO[str]) -> IO[str]:
 
 
 def check_is_table(start: str) -> str:
-    if re.match(r"(?i)(%.*\n|\s*\n)*@relation\s", start):
+    if re.match(r"(?i)(%.*\n|\s)*+@relation\s", start):
         raise source.foreign("an ARFF file")
     if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', start):
         raise source.foreign("JSON")

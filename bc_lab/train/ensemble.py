@@ -193,6 +193,8 @@ def train_ensemble(
         best = best_of(tried + [averaged(list(pair), y, fold) for pair in pairwise(stages)])
 
     end = epochs * sum(stage.l2 >= best.l2 for stage in stages)
-    snapshots = {at: [m.snapshots[at] for m in members] for at in members[0].snapshots if at < end}
+    # Members with more rows pause more often.
+    shared = [at for at in members[0].snapshots if all(at in m.snapshots for m in members)]
+    snapshots = {at: [m.snapshots[at] for m in members] for at in shared if at < end}
     snapshots[end] = best.models
     return Descent(snapshots, best.l2, LEARNING_RATE, MOMENTUM, epochs == needed), best

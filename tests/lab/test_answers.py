@@ -251,3 +251,12 @@ def test_outlying_cells_are_named_and_the_default_network_is_not_misled():
     assert "999,999,999 on row 7, 999,999,999 on row 90" in fitted.results["warnings"][0]
     assert fitted.results["recommended"] == "network"
     assert scores(fitted)["accuracy"] > scores(clean)["accuracy"] - 0.04
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (1, 2), (0, 500), (0.1, 0.3)])
+def test_a_number_with_two_values_is_compared_from_one_to_the_other(low, high):
+    counts = [900, 300, 4, 8]
+    flag, y = np.repeat([low, low, high, high], counts), np.repeat([0, 1, 0, 1], counts)
+    [found] = odds_ratios(prepare(flag[:, None], y), 1).ratios.values()
+    assert found["per"] == pytest.approx(high - low)
+    assert found["estimate"] ** found["per"] == pytest.approx(900 * 8 / (300 * 4), rel=1e-3)

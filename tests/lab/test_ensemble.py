@@ -8,6 +8,7 @@ import pytest
 from helpers import RNG, draw_labels, fit, noisy_line, prepare, scores
 
 import bc_lab
+from bc_core import pacing
 from bc_core.lazy import tf
 from bc_core.model import cross_entropy, sigmoid
 from bc_core.training import squared_weights, train
@@ -190,3 +191,10 @@ def test_outliers_do_not_erase_a_number_that_has_only_one_term(monkeypatch):
 def test_the_same_seed_gives_the_same_model():
     first, again, other = (bc_lab.fit(*noisy_line(), seed=s).network.to_json() for s in (0, 0, 1))
     assert first == again != other
+
+
+def test_members_of_very_unequal_size(monkeypatch):
+    monkeypatch.setattr(pacing, "work", lambda samples, parameters: samples * 300_000)
+    X, y = noisy_line()
+    frame = pd.DataFrame(X).assign(site=np.minimum(np.arange(400) // 20, 9), y=y)
+    assert scores(fit(frame, group="site", test_fraction=0.1))["auc"] > 0.7

@@ -5,6 +5,7 @@ import io
 import re
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bc_lab import InputError, read_table
+from bc_lab.model.csv_text import csv_cell
 from bc_lab.read import cells, delimited, numbers, table
 
 CLEAN = """size,weight,town,ok
@@ -319,3 +321,21 @@ def test_limits_hold_for_what_is_unpacked(name, limit, monkeypatch):
 def test_an_endless_file_is_refused():
     with pytest.raises(InputError, match="binary file"):
         read_table("/dev/zero")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n" * 5000 + CLEAN,
+        " \n%\n" * 50 + CLEAN,
+        CLEAN.replace("Köln", " 'a" * 100_000, 1),
+        CLEAN.replace("4.75", "A" * 500_000 + "a"),
+        CLEAN.replace("1.5", '"1.' + " " * 500_000 + '\n\nx"'),
+    ],
+    ids=range(5),
+)
+def test_no_pattern_backtracks(text):
+    """Each would take minutes or more."""
+    with suppress(InputError):
+        assert load(text).label.name == "ok"
+    assert csv_cell("\t" * 500_000 + "x").count("'") == 0
