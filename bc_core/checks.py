@@ -123,9 +123,5 @@ def check_data(X: ArrayLike, Y: ArrayLike, features: int | None = None) -> Data:
 
 def check_finite(history: dict[int, float], learning_rate: float) -> None:
     """Of the last cost in {epochs done: cost}."""
-    *earlier, last = history
-    if not math.isfinite(history[last]):
-        when = f"epoch {last}"
-        if earlier and earlier[-1] < last - 1:
-            when += f", or before it and after epoch {earlier[-1]}"
-        raise divergence(when, learning_rate)
+    if not math.isfinite(history[last := max(history)]):
+        raise divergence(last, learning_rate, or_before=last > 0 and last - 1 not in history)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,6 +59,16 @@ def cross_entropy(z: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.logaddexp(0, np.where(y, -z, z))
 
 
+class Fault(NamedTuple):
+    """Why a model is no fit of its training rows."""
+
+    symptom: str
+    cause: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.symptom}: {self.cause}" if self.cause else self.symptom
+
+
 class Predictor(ABC):
     """What every trained model can do."""
 
@@ -92,17 +102,18 @@ class Predictor(ABC):
             high = [np.maximum(old, A.max(axis=1)) for old, A in zip(high, outputs, strict=True)]
         return [np.equal(a, b) for a, b in zip(low[:-1], high[:-1], strict=True)]
 
-    def fault(self, X: np.ndarray) -> str | None:
-        """Why this is no fit of its training rows X, if it is none."""
+    def fault(self, X: np.ndarray) -> Fault | None:
+        """On its training rows X."""
+        constant = "predicts one class everywhere"
         # A few rows nearly always show both classes, and spare a pass over all of them.
         one_class = len(self.weights) > 1 and not any(np.ptp(self.predict(x)) for x in (X[:256], X))
         for layer, dead in enumerate(self.dead_units(X) if one_class else [], start=1):
             if dead.all():
-                return f"predicts one class everywhere: every unit of hidden layer {layer} is dead"
+                return Fault(constant, f"every unit of hidden layer {layer} is dead")
         first, last = self.history[0], self.history[self.epochs]
         if last > max(1, 1.5 * first):
-            return f"is diverging: its cost rose from {first:.3g} to {last:.3g}"
-        return "predicts one class everywhere" if one_class else None
+            return Fault("is diverging", f"its cost rose from {first:.3g} to {last:.3g}")
+        return Fault(constant) if one_class else None
 
     def warn_of_fault(self, X: np.ndarray, Y: np.ndarray, name: str = "") -> None:
         if self.epochs and Y.any() and not Y.all() and (fault := self.fault(X)):

@@ -44,7 +44,7 @@ def checkpoints(
         yield weights, done, history
     else:
         return
-    raise divergence(f"epoch {first_bad_epoch(descend, list(history), done)}", learning_rate)
+    raise divergence(first_bad_epoch(descend, list(history), done), learning_rate)
 
 
 def first_bad_epoch(descend: Descend, good: list[int], bad: int) -> int:

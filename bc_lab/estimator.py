@@ -1,6 +1,6 @@
 """Either model as a scikit-learn classifier. Only this module imports scikit-learn."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,16 @@ import pandas as pd
 from bc_core.checks import check_choice
 from bc_core.errors import InputError
 from bc_core.model import sigmoid
-from bc_lab.api import set_up
 from bc_lab.blas import one_blas_thread
-from bc_lab.evaluate.results import check_threshold, with_threshold
-from bc_lab.limits import NAMES
+from bc_lab.evaluate.assess import with_threshold
+from bc_lab.keywords import OneOf, checked, option, parameters_help
 from bc_lab.model.features import read_values
-from bc_lab.prepare.inputs import Names
+from bc_lab.options import Columns, FitOptions, Models
+from bc_lab.prepare.dataset import prepare
 from bc_lab.read.reader import as_table
 from bc_lab.train.fitting import learn_encoder, train_model
+from bc_lab.train.settings import settle
+from bc_lab.wording import MODEL_NAMES
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -31,25 +33,11 @@ except ImportError as error:
     raise ImportError("bc_lab.Estimator needs scikit-learn: pip install scikit-learn") from error
 
 
-class Estimator(ClassifierMixin, BaseEstimator):
-    """`model` is "network" or "logistic". The other parameters are those of `bc_lab.fit`.
+@dataclass(eq=False, repr=False)
+class Estimator(ClassifierMixin, BaseEstimator, Models, Columns):
+    """It trains on all the rows that it is given. `classifier_` is the model to save."""
 
-    It trains on all the rows that it is given. `classifier_` is the model, which can be saved.
-    """
-
-    def __init__(
-        self, model: str = "network", *,
-        features: Names = None, ignore: Names = None, categorical: Names = None,
-        reference: Any = None, group: str | int | None = None,
-        plain: bool = False, hidden: Sequence[int] | None = None, activation: str = "relu",
-        degree: int | None = None, l2: float | None = None, learning_rate: float | None = None,
-        epochs: int = 10_000, scale: bool = True, seed: int = 0, threshold: float | str = 0.5,
-    ) -> None:  # fmt: skip
-        self.model, self.features, self.ignore = model, features, ignore
-        self.categorical, self.reference, self.group = categorical, reference, group
-        self.plain, self.hidden, self.activation = plain, hidden, activation
-        self.degree, self.l2, self.learning_rate = degree, l2, learning_rate
-        self.epochs, self.scale, self.seed, self.threshold = epochs, scale, seed, threshold
+    model: str = option("network", "network or logistic", values=OneOf(MODEL_NAMES))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -59,8 +47,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     @one_blas_thread()
     def fit(self, X: Any, y: Any) -> "Estimator":
-        check_choice("model", self.model, NAMES)
-        check_threshold(self.threshold)
+        check_choice("model", self.model, MODEL_NAMES)
         X, y = self._checked(X, reset=True), column_or_1d(y, warn=True)
         check_consistent_length(X, y)
         check_classification_targets(y)
@@ -68,11 +55,14 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if len(self.classes_) != 2:
             count = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise InputError(f"Only binary classification is supported, and y has {count}")
-        data, settings = set_up(self.get_params() | {"data": X, "y": codes, "test_fraction": 0})
+        parameters = {name: value for name, value in self.get_params().items() if name != "model"}
+        options = checked(FitOptions(X, codes, test_fraction=0, **parameters))
+        data = prepare(X, codes, options, options)
+        settings = settle(options, data, asked_plain=options.plain)
         encoder = learn_encoder(self.model, data, settings)
-        validate = self.threshold == "balanced"
+        validate = options.threshold == "balanced"
         trained = train_model(self.model, data, encoder, settings, lambda *_: None, validate)
-        self.classifier_ = with_threshold(data, trained, self.threshold).classifier
+        self.classifier_ = with_threshold(data, trained, options.threshold).classifier
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -94,3 +84,6 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if isinstance(X, pd.DataFrame):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         return validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
+
+
+Estimator.__doc__ = f"{Estimator.__doc__}{parameters_help(Estimator)}"

@@ -17,34 +17,37 @@ from bc_core.model import sigmoid
 from bc_lab.evaluate.diagnostics import diagnose, learning_curves
 from bc_lab.evaluate.importance import effects
 from bc_lab.evaluate.plane import Plane, top_two
-from bc_lab.evaluate.scores import PART_NAMES
+from bc_lab.evaluate.results import Results
 from bc_lab.evaluate.units import hidden_layers
-from bc_lab.limits import NAMES
 from bc_lab.model.classifier import Classifier
 from bc_lab.model.csv_text import csv_column, csv_header, csv_lines
 from bc_lab.model.storage import json_bytes
+from bc_lab.options import FitOptions
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.read.table import as_text
 from bc_lab.show import page
 from bc_lab.show.animation import Film, training_gif
 from bc_lab.show.diagnostics import diagnostics_figure
+from bc_lab.show.document import as_document
 from bc_lab.show.effects import MOST_EFFECTS, effects_figure
 from bc_lab.show.neurons import neurons_figure
 from bc_lab.show.plane import Tile, boundary_figure, tile_title
 from bc_lab.show.style import Picture, picture, slide_style
-from bc_lab.train.settings import Settings, Trained
+from bc_lab.train.settings import Settings
+from bc_lab.train.trained import Trained
+from bc_lab.wording import MODEL_NAMES, PART_NAMES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Drawing = Callable[[], Any]  # holds all its numbers, and can be sent to another process
+Sketch = Callable[[], Any]  # holds all its numbers, and can be sent to another process
 
 
-def file_names(format: str, animate: bool, neurons: bool) -> list[str]:
-    figures = [*page.FIGURES, "neurons"] if neurons else page.FIGURES
-    names = ["report.html", *(f"{name}.{format}" for name in figures)]
+def file_names(options: FitOptions) -> list[str]:
+    figures = [*page.FIGURES, "neurons"] if options.neurons else page.FIGURES
+    names = ["report.html", *(f"{name}.{options.format}" for name in figures)]
     names += ["logistic.json", "network.json", "results.json", "test_predictions.csv"]
-    return [*names, "training.gif"] if animate else names
+    return [*names, "training.gif"] if options.animate else names
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +55,13 @@ class Fit:
     data: Dataset
     settings: Settings
     models: dict[str, Trained]
-    results: dict[str, Any]  # what results.json holds
+    found: Results
     axes: list[int]  # the features to draw, if the user chose them
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """What results.json holds."""
+        return as_document(self.found)
 
     @property
     def logistic(self) -> Classifier:
@@ -80,19 +88,18 @@ class Fit:
 
     @cached_property
     def plane(self) -> Plane:
-        best = self.results["models"][self.results["recommended"]]
-        return Plane(self.data, self.axes or top_two(self.data, best["importance"]))
+        return Plane(self.data, self.axes or top_two(self.data, self.found.best.importance))
 
-    def drawing(self, name: str) -> Drawing:
-        data, entries, part = self.data, self.results["models"], self.results["judged_on"]
+    def drawing(self, name: str) -> Sketch:
+        data, entries, part = self.data, self.found.models, self.found.judged_on
         if name == "diagnostics":
             curves = {kind: diagnose(data, model, part) for kind, model in self.models.items()}
             return partial(diagnostics_figure, curves, data.label.classes, PART_NAMES[part])
         if name == "effects":
-            rises = {kind: entry["importance"] for kind, entry in entries.items()}
-            ranking = list(rises[self.results["recommended"]])
+            rises = {kind: entry.importance for kind, entry in entries.items()}
+            ranking = list(self.found.best.importance)
             top = effects(data, self.models, ranking[:MOST_EFFECTS])
-            overlaps, rows = self.results["overlaps"], PART_NAMES[part]
+            overlaps, rows = self.found.overlaps, PART_NAMES[part]
             return partial(effects_figure, rises, ranking, top, overlaps, data.label, rows)
         if name == "neurons":
             layers = hidden_layers(self.plane, self.network)
@@ -102,8 +109,11 @@ class Fit:
             return partial(training_gif, self.plane.scene, films)
         tiles = []
         for kind, model in self.models.items():
-            scores = {PART_NAMES[each]: entries[kind][each] for each in ("train", part)}
-            title = tile_title(NAMES[kind].capitalize(), scores)
+            scores = {
+                PART_NAMES["train"]: entries[kind].train,
+                PART_NAMES[part]: entries[kind].judged,
+            }
+            title = tile_title(MODEL_NAMES[kind].capitalize(), scores)
             tiles.append(Tile(title, self.plane.panel(model)))
         return partial(boundary_figure, self.plane.scene, tiles)
 
@@ -111,7 +121,7 @@ class Fit:
         stages = model.descent.snapshots
         shadings = self.plane.shadings(model.classifier.encoder, list(stages.values()))
         return Film(
-            NAMES[model.kind].capitalize(),
+            MODEL_NAMES[model.kind].capitalize(),
             dict(zip(stages, shadings, strict=True)),
             learning_curves(self.data, model),
             model.descent.converged,
@@ -120,7 +130,7 @@ class Fit:
 
     def pictures(self, wanted: Iterable[tuple[str, str]]) -> dict[str, Picture]:
         """By file name, from pairs of a figure's name and a format."""
-        drawings: dict[str, Drawing] = {}
+        drawings: dict[str, Sketch] = {}
         started = {}
         for name, format in wanted:
             drawings[name] = drawings.get(name) or self.drawing(name)
@@ -129,7 +139,7 @@ class Fit:
 
     def report(self, pictures: dict[str, Picture]) -> str:
         images = {name: pictures[f"{name}.png"].content for name in page.FIGURES}
-        return page.report(self.results, Path(self.data.heading.source).name, images)
+        return page.report(self.found, Path(self.data.heading.source).name, images)
 
     def test_predictions(self) -> bytes:
         """Only the header, if there are no test rows."""

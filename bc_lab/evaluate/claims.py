@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import bc_utils
 from bc_data import PUBLISHED
 from bc_lab.evaluate.intervals import bootstrap_interval, wilson_interval
 
@@ -58,26 +57,3 @@ def verdicts(runs: pd.DataFrame) -> pd.DataFrame:
         rows.append([claim, verdict, measure, bar, share, low, high, *mean])
     columns = "claim verdict measure above share share_low share_high mean mean_low mean_high"
     return pd.DataFrame(rows, columns=columns.split())
-
-
-def verdict_lines(runs: pd.DataFrame) -> list[str]:
-    lines = [f"{runs.seed.nunique():,} seeds. A gap is J_test - J_train. Intervals are 95%.", ""]
-    for v in verdicts(runs).itertuples():
-        lines += [
-            f"{v.claim}: {v.verdict.upper()}",
-            f"    {v.measure} is above {v.above:g} in {v.share:.0%} of seeds "
-            f"({v.share_low:.0%} to {v.share_high:.0%}), "
-            f"mean {v.mean:.4f} ({v.mean_low:.4f} to {v.mean_high:.4f})",
-        ]
-    lines += ["", "Medians, and the middle 95% of the seeds:"]
-    for (data, kind), group in runs.groupby(["data", "model"]):
-        costs = (
-            "{} {:.4f} ({:.4f} to {:.4f})".format(
-                name, *group[name.lower()].quantile([0.5, 0.025, 0.975])
-            )
-            for name in ("J_train", "J_test")
-        )
-        lines.append(f"{bc_utils.title(data, kind)}: {', '.join(costs)}")
-    networks = runs[runs.model == "network"]
-    collapsed = f"{networks.one_class.sum()} of {len(networks)} networks collapsed to one class"
-    return [*lines, f"{collapsed}. All runs are kept."]

@@ -6,11 +6,12 @@ import numpy as np
 
 from bc_core.model import cross_entropy, sigmoid
 from bc_lab.evaluate import scores
+from bc_lab.evaluate.assess import predictions
 from bc_lab.evaluate.intervals import wilson_interval
 from bc_lab.model.classifier import mean_logits
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.prepare.split import sample_keeping_rare
-from bc_lab.train.settings import Trained
+from bc_lab.train.trained import Trained
 
 Curve = tuple[np.ndarray, np.ndarray]
 
@@ -33,7 +34,8 @@ class Diagnostics(NamedTuple):
 def learning_curves(data: Dataset, trained: Trained) -> dict[str, dict[int, float]]:
     """Large parts are sampled."""
     curves: dict[str, dict[int, float]] = {}
-    for part, (values, y, _, _) in data.parts.items():
+    for part, own in data.parts.items():
+        values, y = own.values, own.y
         rows, weights = sample_keeping_rare(y, 5_000)
         X = trained.classifier.encoder.matrix(values[rows])
         curves[part] = {}
@@ -50,7 +52,7 @@ def thinned(x: np.ndarray, y: np.ndarray) -> Curve:
     return x[picks], y[picks]
 
 
-def calibration(p: np.ndarray, y: np.ndarray) -> np.ndarray:
+def calibration_bins(p: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each bin holds as much of p (1 - p), and so as much evidence. A rare class gets its share."""
     order = np.argsort(p)
     evidence = np.cumsum((p * (1 - p))[order] + 1e-12)
@@ -66,24 +68,24 @@ def calibration(p: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def diagnose(data: Dataset, trained: Trained, part: str) -> Diagnostics:
-    rows, threshold = scores.predictions(data, trained)[part], trained.classifier.threshold
-    logits, y, _ = rows
+    rows, threshold = predictions(data, trained)[part], trained.classifier.threshold
+    logits, y = rows.logits, rows.y
     roc = precision_recall = None
     if np.ptp(y):
         roc = thinned(*scores.roc_curve(logits, y))
-        _, hits, false_alarms = scores.cuts(logits, y)
+        _, hits, false_alarms = scores.falling_cut(logits, y)
         precision_recall = thinned(hits / hits[-1], hits / (hits + false_alarms))
     p, edges = sigmoid(logits), np.linspace(0, 1, 21)
     counts = np.array([np.histogram(p[y == k], edges)[0] for k in (0, 1)])
-    summary = scores.scores(rows, threshold)
+    summary = scores.scores(rows, threshold, data.parts["train"].y.mean())
     return Diagnostics(
         learning_curves(data, trained),
         roc,
         precision_recall,
-        summary["auc"],
+        summary.auc,
         float(y.mean()),
-        calibration(p, y),
-        np.array(summary["confusion"]),
+        calibration_bins(p, y),
+        np.array(summary.confusion),
         edges,
         counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
         threshold,

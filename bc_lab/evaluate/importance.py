@@ -12,9 +12,9 @@ from bc_lab.model.features import Category, Feature
 from bc_lab.model.terms import Encoder, Term
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.prepare.split import sample_keeping_rare
-from bc_lab.train.settings import Trained
+from bc_lab.train.trained import Trained
 
-MOST_STEPS = 12  # of one feature's effect
+MOST_PLACES = 12  # of one feature's effect
 
 
 class WhatIf:
@@ -80,8 +80,8 @@ def bins(feature: Feature, values: np.ndarray) -> list[np.ndarray]:
     gaps = np.isnan(values)
     distinct, counts = np.unique(values[~gaps], return_counts=True)
     if isinstance(feature, Category):
-        return [values == level for level in np.sort(distinct[np.argsort(-counts)[:MOST_STEPS]])]
-    if len(distinct) > MOST_STEPS:
+        return [values == level for level in np.sort(distinct[np.argsort(-counts)[:MOST_PLACES]])]
+    if len(distinct) > MOST_PLACES:
         shares = np.linspace(0, 1, int(np.clip(len(values) // 30, 4, 10)) + 1)[1:-1]
         if len(values) >= 2_000:  # a rare class often lives in a tail
             shares = np.array([0.02, *shares, 0.98])

@@ -5,12 +5,11 @@ import math
 import numpy as np
 import pandas as pd
 
+from bc_lab.evaluate.results import Interval
 from bc_lab.prepare.split import renumbered
 
 Z = 1.959964
-LEAST_GROUPS = 5
-
-Interval = tuple[float, float]
+LEAST_FOR_AN_INTERVAL = 5  # groups
 
 
 def student(degrees: int) -> float:
@@ -23,7 +22,7 @@ def student(degrees: int) -> float:
 def margin(values: np.ndarray, groups: np.ndarray) -> float:
     """How far the interval of the values' mean reaches to each side."""
     totals = np.bincount(renumbered(groups), values - values.mean())
-    if (count := len(totals)) < LEAST_GROUPS:
+    if (count := len(totals)) < LEAST_FOR_AN_INTERVAL:
         return math.inf
     return student(count - 1) * math.sqrt(count / (count - 1) * (totals @ totals)) / len(values)
 

@@ -2,31 +2,30 @@
 
 import math
 from collections import Counter
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from bc_core.errors import InputError
 from bc_core.model import cross_entropy, sigmoid
 from bc_lab.evaluate.intervals import Z, student
+from bc_lab.evaluate.newton import CERTAIN, blocks, fit_unpenalised, information, whitening
+from bc_lab.evaluate.results import NoEstimate, Obstacle, OddsFit, OddsRatio
 from bc_lab.model.features import Number
 from bc_lab.model.terms import Encoder, Term
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.prepare.encoding import plain_encoder
 from bc_lab.prepare.split import take_rows
-from bc_lab.read.table import counted
-from bc_lab.train.unpenalised import CERTAIN, blocks, fit_unpenalised, information, whitening
 
-MOST_TERMS, MOST_CELLS = 500, 100_000_000
+MOST_RATIOS, MOST_ODDS_CELLS = 500, 100_000_000
 ROWS_FOR_A_TERM = 5  # of the rarer class; with fewer, intervals miss too often
-LEAST_GROUPS = 20
-REPEATS, INFINITE = "repeats other terms", "no finite estimate"
+LEAST_FOR_A_SANDWICH = 20  # groups
 
 
 class Odds(NamedTuple):
-    ratios: dict[str, dict[str, Any]]  # as in results.json
-    note: str  # what the table is, or why there is none
+    ratios: dict[str, OddsRatio]
+    fit: OddsFit
     overlaps: dict[str, float]
 
 
@@ -82,92 +81,68 @@ def usual_step(term: Term, column: np.ndarray) -> float:
     return 1.0 if 0.1 <= term.scale < 50 else 10.0 ** math.floor(math.log10(term.scale))
 
 
-def entry(weight: float, error: float, reach: float, per: float) -> dict[str, Any]:
+def odds_ratio(feature: str, weight: float, error: float, reach: float, per: float) -> OddsRatio:
     if abs(weight) + reach * error > 700:
-        return blank("too large for one unit: rescale it")
-    found = blank(None) | {"estimate": math.exp(weight), "per": per}
+        return OddsRatio(feature=feature, note=NoEstimate.TOO_LARGE)
+    found = OddsRatio(feature=feature, estimate=math.exp(weight), per=per)
     if error:
-        found["low"], found["high"] = (math.exp(weight + side * reach * error) for side in (-1, 1))
-        found["p"] = math.erfc(abs(weight) / error * (Z / reach) / math.sqrt(2))
+        found.low, found.high = (math.exp(weight + side * reach * error) for side in (-1, 1))
+        found.p = math.erfc(abs(weight) / error * (Z / reach) / math.sqrt(2))
     return found
 
 
-def blank(note: str | None) -> dict[str, Any]:
-    return {"estimate": None, "low": None, "high": None, "p": None, "per": 1.0, "note": note}
+def term_counts(encoder: Encoder) -> dict[str, int]:
+    return dict(Counter(encoder.features[term.of[0]].name for term in encoder.terms))
 
 
 def odds_ratios(data: Dataset, degree: int) -> Odds:
-    features, (values, y, groups, _) = data.everything
+    features, rows = data.everything
+    values, y = rows.values, rows.y
+    fit = OddsFit(len(y), int(np.bincount(y).min()), {})
     unscaled = [replace(f, centre=0.0, scale=1.0) if isinstance(f, Number) else f for f in features]
     try:
         encoder = plain_encoder(unscaled, values, degree, scale=True)
-        if why := why_no_fit(encoder, y):
-            return Odds({}, f"No odds ratios: {why}", {})
+        fit.terms, terms = term_counts(encoder), len(encoder.terms)
+        if terms > fit.rarer:
+            return Odds({}, replace(fit, obstacle=Obstacle.TOO_FEW_ROWS), {})
+        if terms > MOST_RATIOS or terms * len(y) > MOST_ODDS_CELLS:
+            return Odds({}, replace(fit, obstacle=Obstacle.TOO_LARGE), {})
         X = encoder.matrix(values)
-    except InputError as error:
-        return Odds({}, f"No odds ratios: {error}.", {})
+    except InputError:
+        return Odds({}, replace(fit, obstacle=Obstacle.TOO_LARGE), {})
 
     related = correlations(X)
     kept = np.flatnonzero(independent_columns(related))
     if not len(kept):
-        return Odds({}, "No odds ratios: no term varies.", {})
+        return Odds({}, replace(fit, obstacle=Obstacle.NOTHING_VARIES), {})
     X = X if len(kept) == X.shape[1] else X[:, kept]
     w, logits = fit_unpenalised(X, y)
     unsure = np.flatnonzero(cross_entropy(logits, y) > CERTAIN)
     infinite = (
         undetermined_columns(take_rows(X, unsure)) if len(unsure) < len(y) else np.zeros(len(kept))
     )
-    fitted = replace(encoder, terms=[encoder.terms[k] for k in kept])
-    errors, reach, caveat = uncertainty(fitted, X, y, logits, groups)
+    fitted = Encoder(encoder.features, [encoder.terms[k] for k in kept])
+    fit.terms, count = term_counts(fitted), int(rows.groups.max()) + 1
+    fit.groups = count if count < 0.98 * len(y) else None  # fewer copies move no interval by 1%
+    errors, reach = np.zeros(len(kept)), student(fit.groups - 1) if count > 1 and fit.groups else Z
+    if fit.rarer < ROWS_FOR_A_TERM * len(kept):
+        fit.obstacle = Obstacle.TOO_FEW_ROWS
+    elif fit.groups and count < max(LEAST_FOR_A_SANDWICH, 2 * len(kept)):
+        fit.obstacle = Obstacle.TOO_FEW_GROUPS
+    else:
+        errors = standard_errors(X, y, logits, rows.groups if fit.groups else None)
 
-    entries = [blank(REPEATS) for _ in encoder.terms]
-    for k, term in enumerate(fitted.terms):
+    owners = [features[term.of[0]].name for term in encoder.terms]
+    ratios = [OddsRatio(feature=owner, note=NoEstimate.REPEATS) for owner in owners]
+    for k, (at, term) in enumerate(zip(kept, fitted.terms, strict=True)):
         per = usual_step(term, values[:, term.of[0]])
-        found = entry(w[k + 1] / term.scale, errors[k] / term.scale, reach, per)
-        entries[kept[k]] = blank(INFINITE) if infinite[k] else found
-    ratios = {
-        name: found | {"feature": features[term.of[0]].name}
-        for name, term, found in zip(encoder.names, encoder.terms, entries, strict=True)
-    }
-    note = f"From an unpenalised logistic fit on all {len(y):,} labelled rows, not the saved model."
+        ratios[at] = odds_ratio(
+            owners[at], w[k + 1] / term.scale, errors[k] / term.scale, reach, per
+        )
+        if infinite[k]:
+            ratios[at] = OddsRatio(feature=owners[at], note=NoEstimate.INFINITE)
     overlaps = overlapping(fitted, related[np.ix_(kept, kept)]) if degree == 1 else {}
-    return Odds(ratios, f"{note} {caveat}".strip(), overlaps)
-
-
-def too_few_rows(encoder: Encoder, y: np.ndarray) -> str:
-    terms = Counter(encoder.features[term.of[0]].name for term in encoder.terms)
-    [(largest, count)] = terms.most_common(1)
-    cure = (
-        f"--ignore {largest}, which has {count}"
-        if count > terms.total() / 2 > 5
-        else "more rows or fewer --features"
-    )
-    rows = counted(int(np.bincount(y).min()), "row")
-    return f"the rarer class has {rows} for {counted(terms.total(), 'term')}. Try {cure}."
-
-
-def why_no_fit(encoder: Encoder, y: np.ndarray) -> str | None:
-    terms = len(encoder.terms)
-    if terms > np.bincount(y).min():
-        return too_few_rows(encoder, y)
-    if terms > MOST_TERMS or terms * len(y) > MOST_CELLS:
-        return f"{terms:,} terms × {len(y):,} rows are too many. Try fewer --features."
-    return None
-
-
-def uncertainty(
-    encoder: Encoder, X: np.ndarray, y: np.ndarray, logits: np.ndarray, groups: np.ndarray
-) -> tuple[np.ndarray, float, str]:
-    """Standard errors, or zeros if none can be trusted; how many make 95%; and what to know."""
-    terms, count = X.shape[1], int(groups.max()) + 1
-    if np.bincount(y).min() < ROWS_FOR_A_TERM * terms:
-        return np.zeros(terms), Z, f"No intervals, and rough estimates: {too_few_rows(encoder, y)}"
-    if count >= 0.98 * len(y):  # so few copies move no interval by more than 1%
-        return standard_errors(X, y, logits, None), Z, ""
-    if count < max(LEAST_GROUPS, 2 * terms):
-        return np.zeros(terms), Z, f"No intervals: {counted(count, 'group')} of rows are too few."
-    caveat = f"The intervals allow for the {count:,} groups of rows."
-    return standard_errors(X, y, logits, groups), student(count - 1), caveat
+    return Odds(dict(zip(encoder.names, ratios, strict=True)), fit, overlaps)
 
 
 def overlapping(encoder: Encoder, related: np.ndarray) -> dict[str, float]:

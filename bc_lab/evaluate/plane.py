@@ -14,13 +14,14 @@ from bc_lab.model.classifier import mean_logits
 from bc_lab.model.features import Category, Feature, Number
 from bc_lab.model.label import Label
 from bc_lab.model.terms import Encoder
+from bc_lab.options import Names
 from bc_lab.prepare.dataset import Dataset
-from bc_lab.prepare.inputs import Names, find_all
-from bc_lab.read.table import listing
-from bc_lab.train.settings import Trained
+from bc_lab.prepare.inputs import find_all
+from bc_lab.train.trained import Trained
+from bc_lab.wording import listing
 from bc_utils import Grid
 
-MOST_POINTS, LEAST_OF_A_CLASS = 1_000, 100
+MOST_DRAWN, LEAST_OF_A_CLASS = 1_000, 100
 SIZE = 161  # places along each axis
 
 
@@ -113,7 +114,7 @@ class Plane:
     @cached_property
     def drawn(self) -> np.ndarray:
         """The same share of each class, but enough of a rare one to see it."""
-        share, picks = MOST_POINTS / max(len(self.on_plane), 1), []
+        share, picks = MOST_DRAWN / max(len(self.on_plane), 1), []
         for k in (0, 1):
             rows = self.on_plane[self.y[self.on_plane] == k]
             count = max(LEAST_OF_A_CLASS, round(share * len(rows)))

@@ -1,113 +1,196 @@
-"""Everything that a fit finds, as results.json holds it. The terminal and the page read this."""
+"""What a fit finds, as data. `show` puts it into words, and docs/formats.md describes its JSON."""
 
-from dataclasses import asdict, replace
-from typing import Any
+from enum import Enum, StrEnum, auto
 
-from bc_core.errors import InputError
-from bc_lab.evaluate import findings, scores
-from bc_lab.evaluate.coefficients import original_units
-from bc_lab.evaluate.importance import importance
-from bc_lab.evaluate.odds import INFINITE, Odds
-from bc_lab.evaluate.scores import Predicted
-from bc_lab.limits import THRESHOLDS
-from bc_lab.prepare.dataset import Dataset
-from bc_lab.train.settings import Settings, Trained
+from msgspec import Struct
+
+from bc_core.model import Fault
+from bc_lab.train.settings import Settings
+
+Interval = tuple[float, float]
 
 
-def check_threshold(threshold: float | str) -> None:
-    if threshold != "balanced":
-        THRESHOLDS.check('threshold, unless it is "balanced",', threshold)
+class Intervals(Struct):
+    cost: Interval | None
+    accuracy: Interval | None
+    auc: Interval | None
 
 
-def balanced_threshold(data: Dataset, trained: Trained) -> float | None:
-    folds = scores.predictions(data, trained).get("out_of_fold")
-    return scores.balanced_threshold(folds.logits, folds.y) if folds else None
+class Scores(Struct):
+    cost: float
+    accuracy: float
+    auc: float | None  # None with only one class
+    confusion: list[list[int]]  # a row for each true class
+    base_rate_cost: float
+
+    @property
+    def rows(self) -> int:
+        return sum(map(sum, self.confusion))
 
 
-def with_threshold(data: Dataset, trained: Trained, threshold: float | str) -> Trained:
-    cut = balanced_threshold(data, trained) if isinstance(threshold, str) else float(threshold)
-    if cut is None:
-        raise InputError("there are too few rows to choose a balanced threshold. Give a number")
-    return replace(trained, classifier=replace(trained.classifier, threshold=cut))
+class HeldOutScores(Scores):
+    intervals: Intervals
 
 
-def part_scores(data: Dataset, part: str, rows: Predicted, threshold: float) -> dict[str, Any]:
-    found = scores.scores(rows, threshold)
-    found["base_rate_cost"] = scores.base_rate_scores(rows.y, data.parts["train"].y)[1]
-    if part != "train":
-        found["intervals"] = scores.intervals(rows, threshold)
-    return found
+class Cut(Struct):
+    threshold: float
+    sensitivity: float | None
+    specificity: float | None
+    precision: float | None
 
 
-def model_results(data: Dataset, trained: Trained, judged_on: str) -> dict[str, Any]:
-    descent, threshold = trained.descent, trained.classifier.threshold
-    parts = scores.predictions(data, trained)
-    cuts = {"default": 0.5, "balanced": balanced_threshold(data, trained)}
-    if threshold not in cuts.values():
-        cuts["chosen"] = threshold
-    return {
-        "members": len(descent.members),
-        "l2": descent.l2,
-        "learning_rate": descent.learning_rate,
-        "momentum": descent.momentum,
-        "epochs": descent.epochs,
-        "converged": descent.converged,
-        "threshold": threshold,
-        **dict.fromkeys(scores.PART_NAMES),
-        **{part: part_scores(data, part, rows, threshold) for part, rows in parts.items()},
-        "cuts": {
-            name: scores.rates(parts[judged_on], p) for name, p in cuts.items() if p is not None
-        },
-        "importance": importance(data, trained),
-    }
+class Problem(Enum):
+    """With one model. The numbers behind it are in the model's results."""
+
+    INFINITE_TERMS = auto()
+    REPEATED_TERMS = auto()
+    NOT_CONVERGED = auto()
+    OVERFITS = auto()
+    NO_BETTER_IN_TRAINING = auto()
+    NO_BETTER = auto()
+    TOO_FEW_TO_TELL = auto()
+    ONLY_RANKS = auto()
 
 
-def assemble(
-    data: Dataset,
-    settings: Settings,
-    models: dict[str, Trained],
-    odds: Odds,
-    table_warnings: list[str],
-) -> dict[str, Any]:
-    validated = all(model.validation for model in models.values())
-    part = "test" if "test" in data.parts else "out_of_fold" if validated else "train"
-    entries = {kind: model_results(data, model, part) for kind, model in models.items()}
-    intercept, coefficients = original_units(models["logistic"].classifier)
-    entries["logistic"] |= {"intercept": intercept, "coefficients": coefficients}
-    if not entries["logistic"]["l2"] and any(r["note"] == INFINITE for r in odds.ratios.values()):
-        entries["logistic"]["converged"] = False  # its weights only grow too slowly to see
-    for kind, entry in entries.items():
-        entry["warnings"] = findings.model_warnings(models[kind], entry, part, settings, odds)
+class ModelResults(Struct):
+    members: int
+    l2: float
+    learning_rate: float
+    momentum: float
+    epochs: int
+    converged: bool
+    threshold: float
+    train: Scores
+    test: HeldOutScores | None
+    out_of_fold: HeldOutScores | None
+    cuts: dict[str, Cut]
+    importance: dict[str, float]  # the largest first
+    warnings: list[Fault | Problem] = []
 
-    folds = (scores.predictions(data, model).get("out_of_fold") for model in models.values())
-    best, choice = findings.recommend(*folds)
-    training = data.parts["train"].y
-    rows = {name: len(rows.y) for name, rows in data.parts.items()}
-    return {
-        "warnings": table_warnings + entries[best]["warnings"],
-        "recommended": best,
-        "verdict": findings.verdict(best, choice, entries[best], part, data.label.classes[1]),
-        "label": data.label.name,
-        "positive": data.label.classes[1],
-        "negative": data.label.classes[0],
-        "rows": {"train": rows["train"], "test": rows.get("test", 0), "dropped": data.dropped},
-        "judged_on": part,
-        "features": [feature.name for feature in data.features],
-        "ignored": data.ignored,
-        "notes": data.notes,
-        "settings": asdict(settings)
-        | {"hidden": list(settings.hidden), "test_fraction": data.test_fraction},
-        "baseline": {
-            name: scores.base_rate_scores(r.y, training)[0] for name, r in data.parts.items()
-        },
-        "models": entries,
-        "odds_ratios": by_importance(odds, list(entries["logistic"]["importance"])),
-        "odds_ratios_note": odds.note,
-        "overlaps": odds.overlaps,
-    }
+    @property
+    def held_out(self) -> HeldOutScores | None:
+        return self.test or self.out_of_fold
+
+    @property
+    def judged(self) -> Scores:
+        """The fairest scores that there are."""
+        return self.held_out or self.train
 
 
-def by_importance(odds: Odds, features: list[str]) -> dict[str, dict[str, Any]]:
-    rank = {name: i for i, name in enumerate(features)}
-    terms = sorted(odds.ratios, key=lambda term: rank[odds.ratios[term]["feature"]])
-    return {term: odds.ratios[term] for term in terms}
+class LogisticResults(ModelResults, kw_only=True):
+    intercept: float
+    coefficients: dict[str, float]
+
+
+class Evidence(Enum):
+    """For the recommended model."""
+
+    NONE_HELD_OUT = auto()
+    ONE_CLASS_HELD_OUT = auto()
+    NOT_LEARNED = auto()
+    UNCONFIRMED = auto()  # the folds show a signal, and the test rows are too few to say
+    LEARNED = auto()
+
+
+class Verdict(Struct):
+    evidence: Evidence
+    cut_is_poor: bool  # 0.5 fails one class, and the balanced threshold does better
+
+
+class NoEstimate(StrEnum):
+    """The values are those in results.json."""
+
+    REPEATS = "repeats other terms"
+    INFINITE = "no finite estimate"
+    TOO_LARGE = "too large for one unit: rescale it"
+
+
+class OddsRatio(Struct, kw_only=True):
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    per: float = 1.0
+    note: NoEstimate | None = None
+    feature: str
+
+
+class Obstacle(Enum):
+    """To odds ratios, or to their intervals."""
+
+    TOO_FEW_ROWS = auto()
+    TOO_FEW_GROUPS = auto()
+    TOO_LARGE = auto()
+    NOTHING_VARIES = auto()
+
+
+class OddsFit(Struct):
+    """What the odds ratios rest on."""
+
+    rows: int
+    rarer: int  # rows of the rarer class
+    terms: dict[str, int]  # for each feature, how many
+    groups: int | None = None  # None if the rows are independent
+    obstacle: Obstacle | None = None
+
+
+class Way(Enum):
+    """How a feature gives the label away."""
+
+    BLANK = auto()
+    VALUES = auto()
+    CUT = auto()
+    WHERE_BLANK = auto()
+    WHERE_FILLED = auto()
+
+
+class Giveaway(Struct):
+    feature: str
+    way: Way
+    right: float = 1.0  # the share of rows that it gets right
+    value: str = ""  # the cut, or the one class that some rows all have
+
+
+class WildCells(Struct):
+    feature: str
+    count: int
+    cells: list[tuple[str, str]]  # the first few: a value and its place
+
+
+class SeenTestRows(Struct):
+    copies: int
+    rows: int
+
+
+Suspect = Giveaway | WildCells | SeenTestRows
+
+
+class RowCounts(Struct):
+    train: int
+    test: int
+    dropped: int
+
+
+class Results(Struct):
+    warnings: list[Suspect]
+    recommended: str
+    verdict: Verdict
+    label: str
+    positive: str
+    negative: str
+    rows: RowCounts
+    judged_on: str
+    features: list[str]
+    ignored: dict[str, str]
+    notes: list[str]
+    settings: Settings
+    baseline: dict[str, float]
+    models: dict[str, ModelResults]
+    odds_ratios: dict[str, OddsRatio]
+    odds_ratios_note: OddsFit
+    overlaps: dict[str, float]
+    references: dict[str, str]  # for each feature of categories
+
+    @property
+    def best(self) -> ModelResults:
+        return self.models[self.recommended]

@@ -1,18 +1,19 @@
 """What in the table itself undermines the result: a giveaway, wild cells, a test that was seen."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 import bc_utils
-from bc_lab.evaluate.scores import cuts
+from bc_lab.evaluate.results import Giveaway, SeenTestRows, Suspect, Way, WildCells
+from bc_lab.evaluate.scores import falling_cut
 from bc_lab.model.features import Feature, Number
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.prepare.groups import copies
 from bc_lab.prepare.split import sample_keeping_rare
-from bc_lab.read.table import counted, listing
 
-LEAST_ROWS = 10  # of each class, to speak of a giveaway
+LEAST_OF_EACH = 10  # of each class, to speak of a giveaway
 WILD = 50  # times the width of the middle 96% of a column
-MOST_NAMED = 5
 
 
 def blanks_of(feature: Feature, values: np.ndarray) -> np.ndarray:
@@ -34,7 +35,7 @@ def best_cut(values: np.ndarray, y: np.ndarray) -> tuple[int, float]:
     gaps = np.isnan(values)
     if gaps.all():
         return len(y), 0.0
-    levels, hits, false_alarms = cuts(values[~gaps], y[~gaps])
+    levels, hits, false_alarms = falling_cut(values[~gaps], y[~gaps])
     wrong = hits[-1] - hits + false_alarms
     wrong = np.minimum(wrong, hits[-1] + false_alarms[-1] - wrong)
     k = int(wrong.argmin())
@@ -43,42 +44,37 @@ def best_cut(values: np.ndarray, y: np.ndarray) -> tuple[int, float]:
 
 def giveaway(
     feature: Feature, values: np.ndarray, y: np.ndarray, classes: tuple[str, str]
-) -> str | None:
+) -> Giveaway | None:
     """How the feature alone removes nine tenths of the mistakes that guessing makes, if it does."""
     blank, few = blanks_of(feature, values), np.bincount(y).min() / 10
-    ways = {"by being blank": mistakes_by_value(blank, y)}
+    ways = {Way.BLANK: (mistakes_by_value(blank, y), "")}
     if not isinstance(feature, Number) or len(np.unique(values)) <= 20:
-        ways["by its values"] = mistakes_by_value(values, y)
+        ways[Way.VALUES] = mistakes_by_value(values, y), ""
     if isinstance(feature, Number):
         wrong, cut = best_cut(values, y)
-        ways[f"by a cut at {feature.show(cut)}"] = wrong
-    for way, wrong in ways.items():
+        ways[Way.CUT] = wrong, feature.show(cut)
+    for way, (wrong, value) in ways.items():
         if wrong <= few:
-            return f"alone gives the label away, {way} ({1 - wrong / len(y):.0%} of rows right)"
-    for word, rows in (("blank", blank), ("filled in", ~blank)):
+            return Giveaway(feature.name, way, 1 - wrong / len(y), value)
+    for way, rows in ((Way.WHERE_BLANK, blank), (Way.WHERE_FILLED, ~blank)):
         if 0.05 <= rows.mean() < 1 and not np.ptp(y[rows]):
             k = y[rows][0]
             if np.mean(y == k) ** rows.sum() < 1e-9:  # far beyond chance
-                return f"gives the label away where it is {word}: every such row is {classes[k]}"
+                return Giveaway(feature.name, way, value=classes[k])
     return None
 
 
-def giveaways(data: Dataset) -> list[str]:
-    features, (values, y, _, _) = data.everything
-    if np.bincount(y).min() < LEAST_ROWS or data.heading.simulated:
-        return []
-    found = []
+def giveaways(data: Dataset) -> Iterator[Giveaway]:
+    features, rows = data.everything
+    y, classes = rows.y, data.label.classes
+    if np.bincount(y).min() < LEAST_OF_EACH or data.heading.simulated:
+        return
     sample, _ = sample_keeping_rare(y, 4_000)
-    for feature, column in zip(features, values.T, strict=True):
+    for feature, column in zip(features, rows.values.T, strict=True):
         # The sample rules most features out. A rare class weighs more there, so all rows decide.
-        if giveaway(feature, column[sample], y[sample], data.label.classes) and (
-            how := giveaway(feature, column, y, data.label.classes)
-        ):
-            found.append(
-                f"{feature.name} {how}. If it is known only after the outcome, the scores are "
-                "too good: leave it out with --ignore."
-            )
-    return found
+        is_suspect = giveaway(feature, column[sample], y[sample], classes)
+        if is_suspect and (found := giveaway(feature, column, y, classes)):
+            yield found
 
 
 def usual_range(values: np.ndarray, widths: float) -> tuple[float, float]:
@@ -93,43 +89,25 @@ def usual_range(values: np.ndarray, widths: float) -> tuple[float, float]:
     return low - reach, high + reach
 
 
-def wild_cells(data: Dataset) -> list[str]:
+def wild_cells(data: Dataset) -> Iterator[WildCells]:
     features, rows = data.everything
-    found = []
     for feature, values in zip(features, rows.values.T, strict=True):
         if isinstance(feature, Number):
             low, high = usual_range(values, WILD)
             if len(wild := np.flatnonzero((values < low) | (values > high))):
-                cells = (
-                    f"{feature.show(values[i])} on {data.heading.place} {rows.places[i]}"
-                    for i in wild[:1000]
-                )
-                found.append(
-                    f"{feature.name} has {counted(len(wild), 'value')} far beyond the rest: "
-                    f"{listing(cells, 3)}. They can mislead logistic regression. "
-                    "If they are slips or codes for a gap, correct or empty them."
-                )
-    return found
+                place = data.heading.place
+                cells = [(feature.show(values[i]), f"{place} {rows.places[i]}") for i in wild[:3]]
+                yield WildCells(feature.name, len(wild), cells)
 
 
-def seen_test_rows(data: Dataset) -> list[str]:
-    if data.test_fraction is not None:
-        return []
-    train, test = data.parts["train"], data.parts["test"]
-    groups = copies(list(np.vstack([train.values, test.values]).T), np.append(train.y, test.y))
-    seen = np.isin(groups[len(train.y) :], groups[: len(train.y)])
-    if seen.mean() < 0.02:
-        return []
-    return [
-        f"{seen.sum():,} of the {len(seen):,} test rows are copies of training rows, so the test "
-        "scores are too good. Remove them from one of the tables."
-    ]
+def seen_test_rows(data: Dataset) -> Iterator[SeenTestRows]:
+    if data.test_fraction is None:
+        train, test = data.parts["train"], data.parts["test"]
+        groups = copies(list(np.vstack([train.values, test.values]).T), np.append(train.y, test.y))
+        seen = np.isin(groups[len(train.y) :], groups[: len(train.y)])
+        if seen.mean() >= 0.02:
+            yield SeenTestRows(int(seen.sum()), len(seen))
 
 
-def table_warnings(data: Dataset) -> list[str]:
-    found = []
-    for kind in (giveaways(data), seen_test_rows(data), wild_cells(data)):
-        found += kind[:MOST_NAMED]
-        if rest := kind[MOST_NAMED:]:
-            found.append(f"The same goes for {counted(len(rest), 'more column')}.")
-    return found
+def find_suspects(data: Dataset) -> list[Suspect]:
+    return [*giveaways(data), *seen_test_rows(data), *wild_cells(data)]

@@ -53,7 +53,19 @@ class Classifier:
         return np.concatenate([network.logits(self.encoder.matrix(v)).ravel() for v in batches])
 
     def to_json(self) -> bytes:
-        return storage.dump(self.columns, self.label, self.encoder, self.members, self.threshold)
+        saved = storage.Saved(
+            format_version=storage.FORMAT_VERSION,
+            columns=self.columns,
+            label=self.label,
+            threshold=self.threshold,
+            features=self.encoder.features,
+            terms=self.encoder.terms,
+            activation=self.members[0].activation,
+            members=[
+                [storage.Layer(W.tolist(), b.tolist()) for W, b in m.weights] for m in self.members
+            ],
+        )
+        return storage.json_bytes(saved)
 
     def save(self, path: str | Path) -> None:
         write_files({Path(path): self.to_json()})
@@ -81,4 +93,10 @@ def mean_logits(members: list[Model], X: np.ndarray) -> np.ndarray:
 
 def load(path: str | Path) -> Classifier:
     """Open a logistic.json or network.json of this or any earlier release."""
-    return Classifier(*storage.read(path))
+    saved = storage.read(path)
+    members = [
+        Model(saved.activation, [(np.array(layer.W), np.array(layer.b)) for layer in layers])
+        for layers in saved.members
+    ]
+    encoder = Encoder(saved.features, saved.terms)
+    return Classifier(saved.columns, saved.label, encoder, members, saved.threshold)

@@ -5,16 +5,23 @@ The value is the number, or the position of the category. NaN is a gap or an unk
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from msgspec import Meta, Struct
 
 from bc_lab.read.categories import BLANK, Categories, distinct_cells
 from bc_lab.read.cells import TRUTHS, category_key, number, spelling
 from bc_lab.read.numbers import NumberRule, read_numbers
-from bc_lab.read.table import Table, counted, listing
+from bc_lab.read.table import Table
+from bc_lab.wording import counted, listing
+
+Finite = Annotated[float, Meta(ge=-1e300, le=1e300)]
+Positive = Annotated[float, Meta(gt=0, le=1e300)]
+Position = Annotated[int, Meta(ge=0)]
+Meaning = Literal["text", "number", "truth"]
 
 
 def truth(cell: str) -> str | None:
@@ -50,14 +57,13 @@ def added_up(surprises: list[Surprise]) -> list[Surprise]:
     return list(totals.values())
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True):
     name: str
-    rule: NumberRule = field(default_factory=NumberRule)
-    fill: float = 0.0  # for a gap: the median
-    centre: float = 0.0  # powers are taken of (value - centre) / scale
-    scale: float = 1.0
-    limits: list[float] | None = None  # the lowest and highest in training
+    rule: NumberRule
+    fill: Finite  # for a gap: the median
+    centre: Finite  # powers are taken of (value - centre) / scale
+    scale: Positive
+    limits: tuple[Finite, Finite] | None  # the lowest and highest in training
 
     def read(self, table: Table) -> tuple[np.ndarray, list[Surprise]]:
         name = table.only_match(self.name)
@@ -86,12 +92,11 @@ class Number:
         return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
-@dataclass(frozen=True)
-class Category:
+class Category(Struct, frozen=True, dict=True):
     name: str
     levels: list[str]  # the reference first; "" is blank
-    fill: int | None = None  # the level of any other cell; None is the average of all
-    meaning: str = "text"
+    fill: Position | None = None  # the level of any other cell; None is the average of all
+    meaning: Meaning = "text"
 
     def read(self, table: Table) -> tuple[np.ndarray, list[Surprise]]:
         column = table.frame[table.only_match(self.name)]

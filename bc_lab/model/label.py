@@ -1,13 +1,11 @@
 """The column to predict, and its two classes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Struct, frozen=True):
     name: str
     classes: tuple[str, str]  # class 0, class 1
 

@@ -1,8 +1,9 @@
 """Earlier model formats, rewritten as the present one so that they predict just as they did."""
 
-from dataclasses import asdict
 from itertools import chain, combinations_with_replacement, islice
 from typing import Any
+
+from msgspec.structs import asdict
 
 from bc_lab.model.terms import MOST_TERMS, Term
 from bc_lab.read.cells import is_number
@@ -30,7 +31,7 @@ def from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
         "threshold": 0.5,
         "features": list(map(feature_from_format_1, features)),
         "terms": [
-            asdict(term) | {"of": list(term.of), "x": [], "y": [], "centre": centre, "scale": scale}
+            asdict(term) | {"centre": centre, "scale": scale}
             for term, centre, scale in zip(
                 terms, encoder["centres"], encoder["scales"], strict=True
             )

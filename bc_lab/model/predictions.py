@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from bc_core.threads import in_order
-from bc_lab.limits import THRESHOLDS
+from bc_lab.keywords import takes
 from bc_lab.model.classifier import Classifier, load
 from bc_lab.model.csv_text import csv_cell, csv_column, csv_header, csv_lines
 from bc_lab.model.features import Category, Number, Surprise, added_up
+from bc_lab.options import PredictOptions
 from bc_lab.read.numbers import cast_at_once
-from bc_lab.read.reader import Reading, as_table
+from bc_lab.read.reader import as_table
 from bc_lab.read.table import TEXT, Table, holds
 
 ADDED = ["probability", "prediction"]
@@ -25,30 +24,20 @@ def make_way(name: str) -> str:
     return f"{name} (input)" if name in ADDED else name
 
 
-def predict(
-    model: Classifier | str | Path,
-    data: Any,
-    *,
-    threshold: float | None = None,
-    header: bool | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-) -> pd.DataFrame:
+@takes(PredictOptions)
+def predict(options: PredictOptions) -> pd.DataFrame:
     """The rows of `data`, in order, with `probability` (of class 1) and `prediction` added."""
-    classifier = cutting_at(model if isinstance(model, Classifier) else load(model), threshold)
-    table = as_table(data, Reading(header, decimal, encoding, sheet), classifier.expected)
+    classifier, data = chosen_model(options), options.data
+    table = as_table(data, options, classifier.expected)
     p = classifier.predict_proba(table)
     frame = data if isinstance(data, pd.DataFrame) else as_frame(classifier, table)
     classes = classifier.label.typed(p > classifier.threshold)
     return frame.rename(columns=make_way).assign(probability=p, prediction=classes)
 
 
-def cutting_at(classifier: Classifier, threshold: float | None) -> Classifier:
-    if threshold is None:
-        return classifier
-    THRESHOLDS.check("threshold", threshold)
-    return replace(classifier, threshold=threshold)
+def chosen_model(options: PredictOptions) -> Classifier:
+    model = options.model if isinstance(options.model, Classifier) else load(options.model)
+    return model if options.threshold is None else replace(model, threshold=options.threshold)
 
 
 def as_frame(classifier: Classifier, table: Table) -> pd.DataFrame:

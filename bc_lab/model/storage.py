@@ -1,57 +1,65 @@
 """The saved model's file, which docs/formats.md describes."""
 
 import json
-from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
+import msgspec
 import numpy as np
+from msgspec import Meta, Struct
 
 from bc_core.errors import InputError
-from bc_core.model import ACTIVATIONS, Model
-from bc_lab.model.features import MEANINGS, Category, Feature, Number
+from bc_core.model import ACTIVATIONS
+from bc_lab.model.features import Category, Feature, Finite, Number
 from bc_lab.model.label import Label
 from bc_lab.model.migration import from_format_1
-from bc_lab.model.terms import KINDS, Encoder, Term
-from bc_lab.read.numbers import NumberRule
+from bc_lab.model.terms import Term
 
 FORMAT_VERSION = 2
-MOST_BYTES = 500_000_000
+MOST_MODEL_BYTES = 500_000_000
 
-Parts = tuple[list[str], Label, Encoder, list[Model], float]  # those of a Classifier
+Kind = TypeVar("Kind", bound=Struct)
 
 
-def json_bytes(content: dict[str, Any]) -> bytes:
-    text = json.dumps(
-        content, indent=1, ensure_ascii=False, allow_nan=False, default=np.generic.item
-    )
+class Layer(Struct):
+    W: list[list[Finite]]  # inputs × outputs
+    b: list[Finite]
+
+
+class Saved(Struct):
+    """The types say what each value may be, and `check` how the values must fit together."""
+
+    format_version: int
+    columns: list[str]
+    label: Label
+    threshold: Annotated[float, Meta(ge=0, le=1)]
+    features: list[Any]  # each a Feature, which msgspec cannot tell apart
+    terms: Annotated[list[Any], Meta(min_length=1)]  # each a Term
+    activation: str
+    members: Annotated[list[list[Layer]], Meta(min_length=1)]
+
+    def check(self) -> None:
+        require(self.activation in ACTIVATIONS and len(set(self.label.classes)) == 2, "names")
+        "".join(self.label.classes).encode()  # JSON can hold halves of characters
+        require(all(term.fits(self.features) for term in self.terms), "term")
+        sizes = [len(self.terms), *(len(layer.b) for layer in self.members[0])]
+        for layers in self.members:
+            shapes = [(*np.shape(layer.W), len(layer.b)) for layer in layers]
+            require(layers and sizes[-1] == 1, "last layer")
+            require(shapes == list(zip(sizes, sizes[1:], sizes[1:], strict=False)), "layer")
+
+
+def json_bytes(content: Any) -> bytes:
+    plain = msgspec.to_builtins(content, enc_hook=lambda value: value.tolist())
+    text = json.dumps(plain, indent=1, ensure_ascii=False, allow_nan=False)
     return f"{text}\n".encode(errors="backslashreplace")
 
 
-def dump(
-    columns: list[str], label: Label, encoder: Encoder, members: list[Model], threshold: float
-) -> bytes:
-    return json_bytes(
-        {
-            "format_version": FORMAT_VERSION,
-            "columns": columns,
-            "label": asdict(label),
-            "threshold": threshold,
-            "features": list(map(asdict, encoder.features)),
-            "terms": list(map(asdict, encoder.terms)),
-            "activation": members[0].activation,
-            "members": [
-                [{"W": W.tolist(), "b": b.tolist()} for W, b in m.weights] for m in members
-            ],
-        }
-    )
-
-
-def read(path: str | Path) -> Parts:
+def read(path: str | Path) -> Saved:
     try:
         with Path(path).open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-        require(len(content) <= MOST_BYTES, f"size, over {MOST_BYTES // 10**6} MB")
+            content = file.read(MOST_MODEL_BYTES + 1)
+        require(len(content) <= MOST_MODEL_BYTES, f"size, over {MOST_MODEL_BYTES // 10**6} MB")
         saved = json.loads(content)
         version = saved["format_version"]
         require(version >= 1 and version % 1 == 0, "format_version")
@@ -61,14 +69,7 @@ def read(path: str | Path) -> Parts:
         raise InputError(
             f"cannot read {path}: {error.strerror}. Name a logistic.json or network.json"
         ) from None
-    except (
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         reason = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(
             f"{path} is damaged or is no model ({reason}). "
@@ -85,86 +86,22 @@ def require(condition: Any, part: str) -> None:
         raise ValueError(f"bad {part}")
 
 
-def are_texts(values: Any) -> bool:
-    return isinstance(values, list) and all(isinstance(value, str) for value in values)
-
-
-def are_numbers(values: Any, *shape: int) -> bool:
-    array = np.array(values)
-    return array.shape == shape and array.dtype.kind in "if" and bool((np.abs(array) < 1e300).all())
-
-
-def is_position(value: Any, among: list[Any]) -> bool:
-    return type(value) is int and 0 <= value < len(among)
-
-
-def build(kind: Any, saved: dict[str, Any]) -> Any:
-    """A dataclass from all of its fields: a lost one must not fall back on its default."""
-    return kind(**{field.name: saved[field.name] for field in fields(kind)})
-
-
-def parse(saved: dict[str, Any]) -> Parts:
-    name, classes = saved["label"]["name"], saved["label"]["classes"]
-    require(
-        are_texts([name]) and are_texts(classes) and len(set(classes)) == len(classes) == 2, "label"
-    )
-    "".join(classes).encode()  # JSON can hold halves of characters, which cannot be written
-    require(are_texts(saved["columns"]), "columns")
-    require(are_numbers(saved["threshold"]) and 0 <= saved["threshold"] <= 1, "threshold")
-    require(saved["activation"] in ACTIVATIONS, "activation")
-    features = list(map(parse_feature, saved["features"]))
-    terms = [parse_term(term, features) for term in saved["terms"]]
-    members = [Model(saved["activation"], parse_layers(m, len(terms))) for m in saved["members"]]
-    shapes = {tuple(W.shape for W, _ in member.weights) for member in members}
-    require(terms and len(shapes) == 1, "members")
-    label = Label(name, tuple(classes))
-    return saved["columns"], label, Encoder(features, terms), members, saved["threshold"]
+def whole(kind: type[Kind], saved: dict[str, Any]) -> Kind:
+    """From all of its fields: a lost one must not fall back on its default."""
+    return msgspec.convert({name: saved[name] for name in kind.__struct_fields__}, kind)
 
 
 def parse_feature(saved: dict[str, Any]) -> Feature:
-    part = f"feature {saved['name']}"
-    require(are_texts([saved["name"]]), part)
-    if "levels" in saved:
-        c = build(Category, saved)
-        require(are_texts(c.levels) and c.levels and c.meaning in MEANINGS, part)
-        require(c.fill is None or is_position(c.fill, c.levels), part)
-        return c
-    n = build(Number, saved | {"rule": build(NumberRule, saved["rule"])})
-    require(are_texts(n.rule.units) and n.rule.units, part)
-    require({n.rule.decimal, n.rule.thousands} <= {"", ".", ","}, part)
-    require(are_numbers([n.fill, n.centre, n.scale], 3) and n.scale > 0, part)
-    require(n.limits is None or are_numbers(n.limits, 2), part)
-    return n
+    if "levels" not in saved:
+        return whole(Number, saved)
+    category = whole(Category, saved)
+    require((category.fill or 0) < len(category.levels), f"feature {category.name}")
+    return category
 
 
-def parse_term(saved: dict[str, Any], features: list[Feature]) -> Term:
-    require(all(isinstance(saved[key], list) for key in ("of", "x", "y")), "term")
-    term = build(Term, saved | {key: tuple(saved[key]) for key in ("of", "x", "y")})
-    require(
-        term.kind in KINDS and term.of and all(is_position(j, features) for j in term.of), "term"
-    )
-    require(are_numbers([term.centre, term.scale], 2) and term.scale > 0, "term")
-    own = [features[j] for j in term.of]
-    if term.kind == "level":
-        require(isinstance(own[0], Category) and is_position(term.level, own[0].levels), "term")
-    else:
-        require(all(isinstance(feature, Number) for feature in own) and term.level is None, "term")
-    if term.kind == "curve":
-        require(len(term.x) > 1 and are_numbers([term.x, term.y], 2, len(term.x)), "curve")
-        require((np.diff(term.x) > 0).all(), "curve")
-    else:
-        require(not term.x and not term.y, "term")
-    return term
-
-
-def parse_layers(saved: list[dict[str, Any]], inputs: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    weights = []
-    for layer in saved:
-        outputs = len(layer["b"])
-        require(
-            are_numbers(layer["W"], inputs, outputs) and are_numbers(layer["b"], outputs), "layer"
-        )
-        weights.append((np.array(layer["W"], float), np.array(layer["b"], float)))
-        inputs = outputs
-    require(weights and inputs == 1, "last layer")
-    return weights
+def parse(content: dict[str, Any]) -> Saved:
+    saved = msgspec.convert(content, Saved)
+    saved.features = list(map(parse_feature, saved.features))
+    saved.terms = [whole(Term, term) for term in saved.terms]
+    saved.check()
+    return saved

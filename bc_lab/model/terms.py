@@ -4,27 +4,36 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, reduce
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from msgspec import Struct
 
 from bc_core.errors import InputError
-from bc_lab.model.features import Feature
+from bc_lab.model.features import Category, Feature, Finite, Number, Position, Positive
 from bc_lab.read.table import unique_names
 
 MOST_TERMS = 5_000
-KINDS = ("product", "level", "missing", "curve")
 
 
-@dataclass(frozen=True)
-class Term:
-    kind: str
-    of: tuple[int, ...]  # its feature's position; for a product, each factor's
-    level: int | None = None  # the category that makes it 1
-    x: tuple[float, ...] = ()  # the corners of a curve, which is flat beyond its ends
-    y: tuple[float, ...] = ()
-    centre: float = 0.0
-    scale: float = 1.0
+class Term(Struct, frozen=True):
+    kind: Literal["product", "level", "missing", "curve"]
+    of: tuple[Position, ...]  # its feature's position; for a product, each factor's
+    level: Position | None = None  # the category that makes it 1
+    x: tuple[Finite, ...] = ()  # the corners of a curve, which is flat beyond its ends
+    y: tuple[Finite, ...] = ()
+    centre: Finite = 0.0
+    scale: Positive = 1.0
+
+    def fits(self, features: list[Feature]) -> bool:
+        """Whether it can be computed from these."""
+        first, *others = (features[j] for j in self.of)
+        rises = len(self.x) > 1 and bool((np.diff(self.x) > 0).all())
+        if len(self.x) != len(self.y) or not (rises if self.kind == "curve" else not self.x):
+            return False
+        if self.kind == "level":
+            return isinstance(first, Category) and self.level in range(len(first.levels))
+        return self.level is None and all(isinstance(each, Number) for each in (first, *others))
 
 
 @dataclass(frozen=True)

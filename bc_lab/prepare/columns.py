@@ -9,13 +9,15 @@ from bc_lab.prepare.identifiers import read_identifier, why_numbers_name_rows
 from bc_lab.read.categories import Categories, distinct_cells, read_categories
 from bc_lab.read.cells import NO_NUMBER, TRUTHS, category_key, quantity, tidy
 from bc_lab.read.numbers import Numbers, read_numbers
-from bc_lab.read.table import Table, counted
+from bc_lab.read.table import Table
 
 DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ t].*)?|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}")
 BAND = re.compile(r"[<>≤≥]=? ?[\d.,]+|[\d.,]+ ?(\+|- ?[\d.,]+|or \w+)")  # 3+, <5, 10-19
 NUMBERED = re.compile(r"(?s)\d+[.):] \D.*")  # 1. Never married
 CODE = re.compile(r"[^a-zA-Z]*[A-Z][^a-z]*")  # C, V45.81, PC 17599
-FEW = 20
+FEW_VALUES = 20  # more are no set of bands or ordinals
+LEAST_CODES, CODES_SHARE = 3, 0.1  # different codes, and their share of the cells
+MOST_NAMES = 10  # more words, if mostly different, are no categories
 
 
 class LeftOut(NamedTuple):
@@ -49,39 +51,77 @@ def read_column(table: Table, name: str, wanted: bool, categorical: bool) -> Col
     return found if wanted else why_not_categories(found) or found
 
 
+class Mixture(NamedTuple):
+    """A column of which some cells are no numbers. Each count is of the cells with that text."""
+
+    filled: dict[str, int]
+    strays: dict[str, int]
+
+
+def mostly_words(cells: Mixture) -> bool:
+    """Both of the cells, and of the different ones."""
+    numbers = [count for text, count in cells.filled.items() if quantity(text)]
+    return 2 * sum(numbers) < sum(cells.filled.values()) and 2 * len(numbers) < len(cells.filled)
+
+
+def are_ordinals(cells: Mixture) -> bool:
+    """1st, 2nd."""
+    if len(cells.filled) > FEW_VALUES:
+        return False
+    units = {found.unit.casefold() for found in map(quantity, cells.filled) if found}
+    return len(units) > 1 and "" not in units
+
+
+def are_truths(cells: Mixture) -> bool:
+    return all(category_key(text) in TRUTHS for text in cells.filled)
+
+
+def are_bands(cells: Mixture) -> bool:
+    return len(cells.filled) <= FEW_VALUES and all(BAND.fullmatch(tidy(t)) for t in cells.strays)
+
+
+def are_codes(cells: Mixture) -> bool:
+    codes = [n for text, n in cells.strays.items() if CODE.fullmatch(text) and not quantity(text)]
+    return len(codes) >= LEAST_CODES and sum(codes) > CODES_SHARE * sum(cells.filled.values())
+
+
+# If none of these holds, the stray cells are slips among numbers.
+SIGNS_OF_CATEGORIES = [mostly_words, are_ordinals, are_truths, are_bands, are_codes]
+
+
 def are_numbers(table: Table, name: str, numbers: Numbers) -> bool:
-    """Whether stray cells, if there are any, are slips among numbers."""
     first = [cell for cell in table.head(name, 50) if tidy(cell) not in NO_NUMBER]
     if first and all(map(NUMBERED.fullmatch, first)):
         return False
     if not numbers.stray.any() or table.frame[name].dtype.kind == "f":
         return True
-    cells = distinct_cells(table.frame[name])
-    filled = np.array([tidy(cell) not in NO_NUMBER for cell in cells.names])
-    found = [quantity(cell) for cell in cells.names]
-    numeric, counts = np.array(list(map(bool, found))), cells.counts * filled
-    if max(counts @ numeric / counts.sum(), numeric.sum() / filled.sum()) < 0.5:
-        return False
-    strays = {cells.names[i]: counts[i] for i in np.unique(cells.codes[numbers.stray])}
-    if filled.sum() <= FEW:
-        units = {q.unit.casefold() for q in found if q}
-        are_ordinals = len(units) > 1 and "" not in units  # 1st, 2nd
-        are_truths = {category_key(c) for c in np.array(cells.names)[filled]} <= TRUTHS.keys()
-        are_bands = all(BAND.fullmatch(tidy(cell)) for cell in strays)
-        if are_ordinals or are_truths or are_bands:
-            return False
-    codes = [n for cell, n in strays.items() if CODE.fullmatch(cell) and not quantity(cell)]
-    return not (len(codes) >= 3 and sum(codes) > 0.1 * counts.sum())
+    found = distinct_cells(table.frame[name])
+    filled = {text: n for text, n in found.tally().items() if tidy(text) not in NO_NUMBER}
+    cells = Mixture(filled, found.tally(numbers.stray))
+    return not any(holds(cells) for holds in SIGNS_OF_CATEGORIES)
+
+
+def is_constant(found: Categories) -> bool:
+    return len(found.names) == 1
+
+
+def are_dates(found: Categories) -> bool:
+    words = [word for word in map(tidy, found.names[:30]) if word not in NO_NUMBER]
+    return bool(words) and all(map(DATE.fullmatch, words))
+
+
+def are_mostly_different(found: Categories) -> bool:
+    counts = [count for name, count in found.tally().items() if name]
+    enough = len(counts) > MOST_NAMES or len(counts) == len(found.codes) > 2
+    return enough and 2 * len(counts) > sum(counts)
+
+
+NO_CATEGORIES = [
+    (is_constant, "constant"),
+    (are_dates, "dates"),
+    (are_mostly_different, "identifiers or free text"),
+]
 
 
 def why_not_categories(found: Categories) -> LeftOut | None:
-    if len(found.names) == 1:
-        return LeftOut("constant")
-    counts = {name: n for name, n in zip(found.names, found.counts.tolist(), strict=True) if name}
-    words = [word for name in list(counts)[:30] if (word := tidy(name)) not in NO_NUMBER]
-    if words and all(map(DATE.fullmatch, words)):
-        return LeftOut("dates")
-    distinct, filled = len(counts), sum(counts.values())
-    if distinct > filled / 2 and (distinct > 10 or distinct == len(found.codes) > 2):
-        return LeftOut(f"identifiers or free text ({counted(distinct, 'different value')})")
-    return None
+    return next((LeftOut(reason) for holds, reason in NO_CATEGORIES if holds(found)), None)

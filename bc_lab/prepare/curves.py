@@ -1,10 +1,10 @@
 """The default network's terms: several curves for each number, from the training rows alone."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+from msgspec.structs import replace
 
 from bc_core.errors import InputError
 from bc_core.threads import in_order

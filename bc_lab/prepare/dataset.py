@@ -1,49 +1,34 @@
 """From a table to its label, its features, and the training and test rows."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from bc_core.errors import InputError
 from bc_core.threads import in_order
-from bc_lab.limits import TEST_FRACTIONS
 from bc_lab.model.features import Feature, read_values
 from bc_lab.model.label import Label
+from bc_lab.options import Task, Training
 from bc_lab.prepare import notes
 from bc_lab.prepare.columns import Column, LeftOut, read_column
 from bc_lab.prepare.encoding import learn_category, learn_number
 from bc_lab.prepare.groups import find_groups
 from bc_lab.prepare.identifiers import find_subjects
-from bc_lab.prepare.inputs import Names, find_all, find_references, read_test_table, with_labels
+from bc_lab.prepare.inputs import find_all, find_references, read_test_table, with_labels
 from bc_lab.prepare.label import choose_label, labelled_rows
 from bc_lab.prepare.split import held_out_rows, take_rows
 from bc_lab.read.categories import Categories, read_categories
-from bc_lab.read.reader import Expected, Reading
-from bc_lab.read.table import Table, listing
+from bc_lab.read.reader import Expected, is_shape
+from bc_lab.read.shapes import shape
+from bc_lab.read.table import Table
+from bc_lab.wording import listing
 
 
-@dataclass(frozen=True)
-class Choices:
-    """What the user says about the table. Whatever is None or empty is worked out."""
-
-    label: str | int | None = None
-    positive: Any = None
-    features: Names = ()
-    ignore: Names = ()
-    categorical: Names = ()
-    reference: Mapping[str | int, Any] | Sequence[str] | str | None = None
-    group: str | int | None = None
-    test: Any = None
-    test_fraction: float = 0.25
-
-    def __post_init__(self) -> None:
-        TEST_FRACTIONS.check("test_fraction", self.test_fraction)
-
-
-class Rows(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Rows:
     values: np.ndarray  # (rows, features), in the table's units
     y: np.ndarray
     groups: np.ndarray  # rows with the same number are not independent
@@ -69,10 +54,9 @@ class Dataset:
     notes: list[str]
 
 
-def prepare(
-    data: Any, y: Any, reading: Reading, choices: Choices, scale: bool, seed: int
-) -> Dataset:
-    whole = with_labels(data, y, reading)
+def prepare(data: Any, y: Any, choices: Task, training: Training) -> Dataset:
+    scale, seed = training.scale, training.seed
+    whole = with_labels(shape(data, seed=seed) if is_shape(data) else data, y, choices)
     named = choices.label if y is None else whole.names[-1]
     label, other_labels = choose_label(whole, named, choices.positive)
     table, classes, label_notes = labelled_rows(whole, label)
@@ -107,11 +91,13 @@ def prepare(
             *group_notes,
         ],
     )
-    return dataset if choices.test is None else with_test_table(dataset, choices, reading)
+    del whole, table
+    pyarrow.default_memory_pool().release_unused()  # the cells as typed
+    return dataset if choices.test is None else with_test_table(dataset, choices)
 
 
 def choose_columns(
-    table: Table, label: Label, choices: Choices, with_reference: list[str]
+    table: Table, label: Label, choices: Task, with_reference: list[str]
 ) -> tuple[dict[str, Column], dict[str, str]]:
     wanted, unwanted = find_all(table, choices.features), find_all(table, choices.ignore)
     forced = find_all(table, choices.categorical) + with_reference
@@ -200,21 +186,21 @@ def relearned(
     columns: dict[str, Column], features: list[Feature], rows: Rows
 ) -> tuple[list[Feature], Rows]:
     """With the categories that only test rows have. This is for description, never for a model."""
-    features = list(features)
+    features, values = list(features), rows.values.copy(order="F")
     for j, (name, column) in enumerate(columns.items()):
         if isinstance(column, Categories) and np.isnan(rows.values[:, j]).any():
             everywhere = np.ones(len(rows.y), bool)
             features[j] = full = learn_category(
                 name, column, everywhere, False, features[j].show(0)
             )
-            rows.values[:, j], _ = full.place(column)
-    return features, rows
+            values[:, j], _ = full.place(column)
+    return features, replace(rows, values=values)
 
 
-def with_test_table(data: Dataset, choices: Choices, reading: Reading) -> Dataset:
+def with_test_table(data: Dataset, choices: Task) -> Dataset:
     needed = [data.label.name, *(feature.name for feature in data.features)]
     whole = read_test_table(
-        choices.test, reading, Expected(data.heading.names, data.label.name, needed)
+        choices.test, choices, Expected(data.heading.names, data.label.name, needed)
     )
     table, y, label_notes = labelled_rows(whole, data.label)
     values, surprises = read_values(data.features, table)

@@ -1,18 +1,18 @@
 """Learn each feature's rule, and the models' terms, from the training rows alone."""
 
 import math
-from dataclasses import replace
 from itertools import combinations_with_replacement
 
 import numpy as np
+from msgspec.structs import replace
 
 from bc_core.errors import InputError
-from bc_lab.model.features import Category, Feature, Number
+from bc_lab.model.features import Category, Feature, Meaning, Number
 from bc_lab.model.terms import MOST_TERMS, Encoder, Term
 from bc_lab.read.categories import Categories
 from bc_lab.read.cells import NO_ANSWER, TRUTHS, category_key, tidy
 from bc_lab.read.numbers import Numbers
-from bc_lab.read.table import listing
+from bc_lab.wording import listing
 
 MOST_CATEGORIES = 100
 OTHER = "(other)"  # the rarer ones beyond those
@@ -30,7 +30,7 @@ def learn_number(name: str, column: Numbers, rows: np.ndarray, scale: bool) -> N
     unit = column.rule.units[0]
     # 7 can only mean 7 kg. But 0.8 could mean 0.8% or 80%.
     rule = replace(column.rule, units=[unit] if unit in ("", "%") else [unit, ""])
-    limits = [float(values.min()), float(values.max())]
+    limits = float(values.min()), float(values.max())
     centre, width = (float(values.mean()), spread(values)) if scale else (0.0, 1.0)
     return Number(name, rule, float(np.median(values)), centre, width, limits)
 
@@ -45,7 +45,7 @@ def learn_category(
     levels = [column.names[i] for i in (commonest if pooled else sorted(commonest))]
     levels.sort(key=lambda level: (tidy(level) in NO_ANSWER, not level))  # never the reference
     are_truths = {category_key(level) for level in levels if level} <= TRUTHS.keys()
-    meaning = "truth" if are_truths else "number" if typed else "text"
+    meaning: Meaning = "truth" if are_truths else "number" if typed else "text"
     if reference is not None:
         feature = Category(name, levels, meaning=meaning)
         if np.isnan(position := feature.position("" if reference == "(blank)" else reference)):

@@ -5,7 +5,13 @@ import pandas as pd
 
 from bc_lab.prepare.split import renumbered
 from bc_lab.read.categories import Categories
-from bc_lab.read.table import counted
+from bc_lab.wording import counted
+
+# Equal rows are copies if they pass all of these.
+UNLIKELY = 0.25  # matches that chance would give a row, were the columns independent
+LARGEST_SET, LARGEST_SHARE = 10, 0.05  # a commoner row comes from columns that move together
+EXCESS = 3  # times as many matches as chance would give
+AGREEMENT = 0.8  # of the matched rows share their label, as look-alikes do not
 
 
 def row_hashes(columns: list[np.ndarray]) -> np.ndarray:
@@ -25,12 +31,10 @@ def copies(columns: list[np.ndarray], y: np.ndarray) -> np.ndarray:
     for column in columns:
         codes = pd.factorize(column, use_na_sentinel=False)[0]
         by_chance *= np.bincount(codes)[codes] / rows
-    # Columns that move together can make a row common, but then it is no copy either.
-    unusual = (by_chance < 0.25) & (sizes <= max(10, 0.05 * rows))
+    unusual = (by_chance < UNLIKELY) & (sizes <= max(LARGEST_SET, LARGEST_SHARE * rows))
     matched = unusual & (sizes > 1)
     agree = np.isin(np.bincount(same, y)[same] / sizes, (0, 1))
-    # Copies far outnumber what chance would give, and unlike look-alikes they share their label.
-    if matched.sum() <= 3 * by_chance[unusual].sum() or agree[matched].mean() < 0.8:
+    if matched.sum() <= EXCESS * by_chance[unusual].sum() or agree[matched].mean() < AGREEMENT:
         return np.arange(rows)
     return renumbered(np.where(matched, same, -1 - np.arange(rows)))
 

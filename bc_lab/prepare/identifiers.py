@@ -14,7 +14,9 @@ ID = r"(.* )?(id|uuid|guid)s?|id .*"
 SERIAL = (
     r"(.* )?(row|rows?names|row names|index|idx|no|nr|num|number|code|key|serial)|#|unnamed \d+"
 )
-LEAST_GROUPS = 10  # fewer are categories, such as a region_id
+LEAST_IDENTIFIERS = 10  # fewer are categories, such as a region_id
+PACKED = 1.5  # numbers that count rows span at most this many for each row
+LEAST_SHUFFLED = 20  # fewer could be packed by chance, unless they come in order
 
 
 def words(name: str) -> str:
@@ -29,7 +31,7 @@ def read_identifier(table: Table, name: str) -> Categories | None:
         return None
     found = read_categories(table.frame[name])
     is_measured = any((number(cell) or 0) % 1 for cell in found.names[:50])
-    enough = min(LEAST_GROUPS, max(len(found.codes), 3))
+    enough = min(LEAST_IDENTIFIERS, max(len(found.codes), 3))
     return found if len(found.names) >= enough and not is_measured else None
 
 
@@ -52,17 +54,39 @@ def find_subjects(table: Table, names: list[str]) -> tuple[str, Categories] | No
     return max(repeating, key=lambda pair: len(pair[1].names), default=None)
 
 
+def are_packed(values: np.ndarray) -> bool:
+    enough = len(values) >= LEAST_SHUFFLED or set(np.diff(values)) == {1}
+    return enough and bool(np.ptp(values) < PACKED * len(values))
+
+
+def count_from_the_start(table: Table, name: str, values: np.ndarray) -> bool:
+    return values.min() in (0, 1) and are_packed(values)
+
+
+def are_an_index(table: Table, name: str, values: np.ndarray) -> bool:
+    """It comes first, and has no name in a header."""
+    return name == "column_1" and (table.named or are_packed(values))
+
+
+def are_named_as_serial(table: Table, name: str, values: np.ndarray) -> bool:
+    return bool(re.fullmatch(SERIAL, words(name)))
+
+
+def are_packed_ids(table: Table, name: str, values: np.ndarray) -> bool:
+    return bool(re.fullmatch(r"\w{4,}id", words(name))) and are_packed(values)
+
+
+NAMING_ROWS = [
+    (count_from_the_start, "row numbers"),
+    (are_an_index, "row numbers"),
+    (are_named_as_serial, "identifier"),
+    (are_packed_ids, "identifier"),
+]
+
+
 def why_numbers_name_rows(table: Table, name: str, values: np.ndarray) -> str | None:
-    """Only whole numbers that never repeat can. They must also count the rows, or be named so."""
+    """Only whole numbers that never repeat can."""
     values = values[~np.isnan(values)]
     if (values[:1000] % 1).any() or len(values) < 4 or len(pd.unique(values)) < len(values):
         return None
-    steps = np.diff(values)
-    packed = np.ptp(values) < 1.5 * len(values) and (len(values) >= 20 or set(steps) == {1})
-    if packed and values.min() in (0, 1):
-        return "row numbers"
-    if name == "column_1" and (packed or table.named):  # an index has no name in a header
-        return "row numbers"
-    if re.fullmatch(SERIAL, words(name)) or (packed and re.fullmatch(r"\w{4,}id", words(name))):
-        return "identifier"
-    return None
+    return next((reason for holds, reason in NAMING_ROWS if holds(table, name, values)), None)

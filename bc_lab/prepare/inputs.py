@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from bc_core.errors import InputError
-from bc_lab.read.reader import Expected, Reading, as_table
-from bc_lab.read.table import Table, listing, unique_names
-
-Names = Iterable[str | int] | str | int | None
+from bc_lab.options import Names, Reading
+from bc_lab.read.reader import Expected, as_table
+from bc_lab.read.table import Table, unique_names
+from bc_lab.wording import listing
 
 
 def with_labels(data: Any, y: Any, reading: Reading) -> Table:

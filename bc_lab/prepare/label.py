@@ -12,7 +12,8 @@ from bc_lab.model.features import Category
 from bc_lab.model.label import Label
 from bc_lab.read.categories import BLANK, read_categories
 from bc_lab.read.cells import NO_ANSWER, NO_NUMBER, category_key, is_number, number
-from bc_lab.read.table import Table, counted, listing
+from bc_lab.read.table import Table
+from bc_lab.wording import counted, listing
 
 YES = {"yes", "y", "true", "t", "positive", "pos", "+", "present", "pass", "passed", "success"}
 YES |= {"on", "ja", "wahr", "oui", "vrai", "si", "sí", "sim", "да", "是"}

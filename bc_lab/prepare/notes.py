@@ -5,7 +5,8 @@ import numpy as np
 from bc_lab.model.features import Category, Feature, Number, Surprise
 from bc_lab.model.label import Label
 from bc_lab.read.categories import Categories
-from bc_lab.read.table import Table, counted, listing
+from bc_lab.read.table import Table
+from bc_lab.wording import counted, listing
 
 
 def on_reading(table: Table) -> list[str]:

@@ -16,7 +16,8 @@ from bc_core.errors import InputError
 from bc_lab.read import delimited
 from bc_lab.read.cells import is_number, tidy
 from bc_lab.read.delimited import Dialect, Row
-from bc_lab.read.table import TEXT, check_size, content, counted, listing, unique_names
+from bc_lab.read.table import TEXT, check_size, content, unique_names
+from bc_lab.wording import counted, listing
 
 TOTALS = ["total", "total:", "totals", "grand total", "sum", "summe", "gesamt"]
 NOTE = re.compile(r"[#*].*|\D*\w: .*|(\S+ ){3}.*")  # a mark, a colon or a sentence

@@ -1,13 +1,15 @@
 """A column's cells as categories, with the spellings of each merged."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bc_lab.read.cells import TRUTHS, category_key, spelling
-from bc_lab.read.table import as_text, counted
+from bc_lab.read.table import as_text
+from bc_lab.wording import counted
 
 BLANK = "(blank)"  # how the category "" is shown
 GENOTYPE = re.compile(r"(([a-z])\2)+")  # AA, Aa and aa differ by their case alone
@@ -21,6 +23,14 @@ class Categories(NamedTuple):
     @property
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.names))
+
+    def tally(self, rows: np.ndarray | slice = slice(None)) -> Counter[str]:
+        """How often each name occurs among these rows."""
+        found = Counter[str]()
+        for code, count in enumerate(np.bincount(self.codes[rows]).tolist()):
+            if count:
+                found[self.names[code]] += count
+        return found
 
     def notes(self, name: str) -> list[str]:
         note = f"{name}: {counted(self.respelled, 'cell')} with another spelling merged."

@@ -11,7 +11,8 @@ from typing import IO, Any
 import pandas as pd
 
 from bc_core.errors import InputError
-from bc_lab.read.table import check_size, listing
+from bc_lab.read.table import check_size
+from bc_lab.wording import listing
 
 
 @contextmanager

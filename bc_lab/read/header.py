@@ -8,7 +8,8 @@ from typing import NamedTuple
 from bc_core.errors import InputError
 from bc_lab.read.cells import NO_NUMBER, category_key, is_number, number, quantity, tidy
 from bc_lab.read.delimited import Row, usual_width
-from bc_lab.read.table import counted, name_key
+from bc_lab.read.table import MOST_COLUMNS, name_key
+from bc_lab.wording import counted
 
 UNIT = re.compile(
     r"[(\[].*[)\]]|.*[%°$€£¥‰].*|[\w ]+/[\w ^]+|(in )?("
@@ -16,6 +17,9 @@ UNIT = re.compile(
     r"|(second|minute|hour|day|week|month|year|degree|unit|point|count|score)s?"
     r"|in|inch(es)?|ft|lbs?|oz|ppm|bpm|rpm|mmhg|bar|psi|kcal|kwh|mph|eur|usd|gbp)"
 )
+WORD_REPEATS = 3  # a column of categories has each about this often, or more
+FIRST_YEAR = 1900
+MOST_EXPLAINING_ROWS = 3  # of units or descriptions, below the header
 
 
 class Votes(NamedTuple):
@@ -27,7 +31,7 @@ def counts_up(cells: list[str]) -> bool:
     """Whether the numbers run 0, 1, 2 or 2019, 2020, as column names do."""
     values = [value for cell in cells if (value := number(cell)) is not None]
     steps = {b - a for a, b in pairwise(values)}
-    return steps == {1} and (values[0] in (0, 1) or values[0] > 1900)
+    return steps == {1} and (values[0] in (0, 1) or values[0] > FIRST_YEAR)
 
 
 def units_below(column: tuple[str, ...]) -> set[str]:
@@ -36,35 +40,74 @@ def units_below(column: tuple[str, ...]) -> set[str]:
     return {q.unit for q in found if q} if 2 * found.count(None) < len(found) else set()
 
 
-def count_votes(rows: list[Row]) -> dict[int, Votes]:
-    """For each line, how many of its cells look like names and how many like values.
+class Cell(NamedTuple):
+    """One of the first rows' cells, with what its column is like."""
 
-    A number among numbers, or a word that recurs in its column, speaks for data.
-    A word among numbers, or a stranger among recurring words, speaks for a header.
-    """
+    text: str
+    column: tuple[str, ...]
+    units: set[str]  # of the column's numbers; none if it holds words
+    seen: Counter[str]
+    counts_up: bool  # it is in a first row that runs 0, 1, 2 or 2019, 2020
+
+    @property
+    def recurs(self) -> bool:
+        return self.seen[category_key(self.text)] > 1
+
+
+def is_gap_or_unit(cell: Cell) -> bool:
+    return tidy(cell.text) in NO_NUMBER or cell.text.startswith(("(", "["))
+
+
+def is_recurring_word(cell: Cell) -> bool:
+    return not cell.units and cell.recurs
+
+
+def is_stranger_among_words(cell: Cell) -> bool:
+    rows = len(cell.column)
+    return not cell.units and rows > WORD_REPEATS and len(cell.seen) <= rows / WORD_REPEATS + 1
+
+
+def is_other_word(cell: Cell) -> bool:
+    return not cell.units
+
+
+def is_word_among_numbers(cell: Cell) -> bool:
+    """Such as age, or 6h above bare numbers."""
+    return not (found := quantity(cell.text)) or bool(found.unit and cell.units == {""})
+
+
+def counts_above_fractions(cell: Cell) -> bool:
+    return cell.counts_up and not all(map(str.isdigit, cell.column))
+
+
+def is_third_value_of_a_label(cell: Cell) -> bool:
+    return cell.counts_up and len(cell.seen) == 3 and not cell.recurs
+
+
+# A cell votes by the first rule that holds. Otherwise it is a number among numbers, and so data.
+CELL_RULES = [
+    (is_gap_or_unit, Votes(header=0, data=0)),
+    (is_recurring_word, Votes(header=0, data=1)),
+    (is_stranger_among_words, Votes(header=1, data=0)),
+    (is_other_word, Votes(header=0, data=0)),
+    (is_word_among_numbers, Votes(header=1, data=0)),
+    (counts_above_fractions, Votes(header=1, data=0)),
+    (is_third_value_of_a_label, Votes(header=MOST_COLUMNS, data=0)),  # outvotes all the others
+]
+
+
+def count_votes(rows: list[Row]) -> dict[int, Votes]:
+    """For each line, how many of its cells look like names and how many like values."""
     header, data = Counter[int](), Counter[int]()
     numbered = counts_up(rows[0].cells)
     for column in zip(*(row.cells for row in rows), strict=True):
         units, seen = units_below(column), Counter(map(category_key, column))
-        recurring = len(rows) > 3 and len(seen) <= len(rows) / 3 + 1
-        for (line, _), cell in zip(rows, column, strict=True):
-            recurs, first = seen[category_key(cell)] > 1, numbered and line == rows[0].line
-            if tidy(cell) in NO_NUMBER or cell.startswith(("(", "[")):  # a gap or a unit
-                continue
-            if not units:
-                header[line] += recurring and not recurs
-                data[line] += recurs
-            elif (
-                not (found := quantity(cell))
-                or (found.unit and units == {""})
-                or (first and not all(map(str.isdigit, column)))
-            ):  # such as 6h
-                header[line] += 1
-            elif first and len(seen) == 3 and not recurs:  # a third value above a label
-                header[line] += len(rows[0].cells)
-            else:
-                data[line] += 1
-    return {line: Votes(header[line], data[line]) for line, _ in rows}
+        for row, text in zip(rows, column, strict=True):
+            cell = Cell(text, column, units, seen, numbered and row is rows[0])
+            votes = next((votes for holds, votes in CELL_RULES if holds(cell)), Votes(0, 1))
+            header[row.line] += votes.header
+            data[row.line] += votes.data
+    return {row.line: Votes(header[row.line], data[row.line]) for row in rows}
 
 
 def explains(row: Row, header: Row, votes: Votes) -> bool:
@@ -104,7 +147,7 @@ def find_header(head: list[Row], expected: bool | None, names: set[str]) -> tupl
         header = first
     below = [row for row in head if row.line > header.line]
     last = header
-    for row in below[:3]:
+    for row in below[:MOST_EXPLAINING_ROWS]:
         if row.line not in votes or not explains(row, header, votes[row.line]):
             break
         last = row

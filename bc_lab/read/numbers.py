@@ -1,12 +1,12 @@
 """A column's cells as numbers, by a rule that `fit` learns and the model keeps."""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Meta, Struct
 
 from bc_core.errors import InputError
 from bc_lab.read.cells import NO_NUMBER, Quantity, marks_shown, quantity, tidy, unit_key
@@ -19,11 +19,10 @@ GAPS = pa.array(
 )
 
 
-@dataclass(frozen=True)
-class NumberRule:
-    units: list[str] = field(default_factory=lambda: [""])  # that a cell may have, the usual first
-    decimal: str = ""  # the marks that the training column used, if it used any
-    thousands: str = ""
+class NumberRule(Struct, frozen=True):
+    units: Annotated[list[str], Meta(min_length=1)]  # that a cell may have, the usual first
+    decimal: Annotated[str, Meta(pattern="^[.,]?$")]  # the marks seen in training, if any
+    thousands: Annotated[str, Meta(pattern="^[.,]?$")]
 
 
 class Numbers(NamedTuple):
@@ -62,7 +61,7 @@ def read_numbers(table: Table, name: str, rule: NumberRule | None = None) -> Num
 
 
 def bare_numbers(values: np.ndarray, rule: NumberRule | None, decimal: str) -> Numbers:
-    rule = rule or NumberRule(decimal=decimal)
+    rule = rule or NumberRule([""], decimal, "")
     largest = LARGEST if "" in rule.units else 0  # 0 is the same in any unit
     return Numbers(values, np.abs(values) > largest, rule)
 
@@ -154,7 +153,7 @@ def learn_rule(
             units[q.unit] += count
     unit = max(units, key=units.__getitem__, default="")
     if len(decimals) != 1:
-        return NumberRule([unit])
+        return NumberRule([unit], "", "")
     [decimal] = decimals
     used = {mark for q in quantities if q for mark in OTHER_MARK if mark in q.digits}
     return NumberRule(

@@ -3,36 +3,23 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
 from bc_core.errors import InputError
+from bc_lab.keywords import takes
+from bc_lab.options import Reading, ReadOptions
 from bc_lab.read import delimited, formats, source
 from bc_lab.read.body import Body
 from bc_lab.read.cells import marks_shown, quantity
 from bc_lab.read.delimited import Dialect, Row
 from bc_lab.read.header import column_names, find_header
 from bc_lab.read.shapes import SHAPES, shape
-from bc_lab.read.table import Marks, Table, check_size, counted, unique_names
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read a file. Whatever is None is worked out from it."""
-
-    header: bool | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    sheet: str | int | None = None
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}")
-        if self.header not in (None, True, False):
-            raise InputError(f"header must be True or False, not {self.header!r}")
+from bc_lab.read.table import Marks, Table, check_size, unique_names
+from bc_lab.wording import counted
 
 
 class Expected(NamedTuple):
@@ -59,16 +46,10 @@ class Expected(NamedTuple):
         )
 
 
-def read_table(
-    path: str | Path,
-    *,
-    header: bool | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-) -> Table:
+@takes(ReadOptions)
+def read_table(options: ReadOptions) -> Table:
     """Read text, a workbook, Parquet or Stata. Whatever is None is worked out from the file."""
-    return whole(read_pieces(path, Reading(header, decimal, encoding, sheet), None))
+    return whole(read_pieces(options.path, options, None))
 
 
 def is_shape(data: Any) -> bool:

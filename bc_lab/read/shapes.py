@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 import bc_utils
+from bc_core.checks import Range
 from bc_core.errors import InputError
-from bc_lab.limits import NOISES
 from bc_lab.read.table import Table
 from bc_utils import Data, Rng, column, unit_square
+
+NOISES = Range(float, 0, 10)
 
 
 def generate_xor_data(num_data_points: int, rng: Rng = None, noise: float = 0.0) -> Data:

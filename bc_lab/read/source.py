@@ -15,7 +15,8 @@ from typing import IO
 import chardet
 
 from bc_core.errors import InputError
-from bc_lab.read.table import check_size, listing
+from bc_lab.read.table import check_size
+from bc_lab.wording import listing
 
 BLOCK = 2**20
 # What spreadsheets write. A table has too little prose for a guess among more to be safe.

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from bc_core.errors import InputError
 from bc_lab.read.cells import tidy
+from bc_lab.wording import listing
 
 MOST_BYTES = 2_000_000_000
 MOST_ROWS = 10_000_000
@@ -126,16 +127,6 @@ def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
 
 def name_key(name: str) -> str:
     return tidy(name.replace("_", " "))
-
-
-def listing(items: Iterable[Any], most: int = 12) -> str:
-    texts = [str(item)[:50] for item in items]
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def unique_names(cells: Iterable[Any]) -> list[str]:

@@ -10,8 +10,8 @@ import numpy as np
 import bc_utils
 from bc_core.figures import new_figure
 from bc_lab.evaluate.diagnostics import Diagnostics
-from bc_lab.limits import NAMES
 from bc_lab.show.style import MODEL_STYLES, PART_STYLES, distinct
+from bc_lab.wording import MODEL_NAMES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,7 +38,7 @@ def diagnostics_figure(models: Models, classes: tuple[str, str], rows: str) -> F
     draw_calibration(calibration, models)
     names = distinct(classes, 15)
     for (curves, confusion, spread), (kind, model) in zip(own, models.items(), strict=True):
-        name = NAMES[kind].capitalize()
+        name = MODEL_NAMES[kind].capitalize()
         draw_learning_curves(curves, model.learning)
         curves.set_title(f"{name}: learning", fontsize=14)
         draw_confusion(confusion, model.confusion, names)

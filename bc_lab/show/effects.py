@@ -10,7 +10,6 @@ import numpy as np
 
 from bc_core.figures import new_figure
 from bc_lab.evaluate.importance import Effect
-from bc_lab.limits import NAMES
 from bc_lab.model.features import Category
 from bc_lab.model.label import Label
 from bc_lab.show.style import (
@@ -20,6 +19,7 @@ from bc_lab.show.style import (
     probability_label,
     slant_if_crowded,
 )
+from bc_lab.wording import MODEL_NAMES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -113,7 +113,9 @@ def draw_effect(ax: Axes, effect: Effect) -> dict[str, Any]:
         beside = 0.2 * side if isinstance(feature, Category) else 0
         style = MODEL_STYLES[kind] | {"marker": MARKERS[kind], "label": kind}
         ax.plot(x[~joined] + beside, p[~joined], **style | {"linestyle": "none"})
-        [legend[NAMES[kind]]] = ax.plot(x[joined], p[joined], linewidth=2, markersize=4, **style)
+        [legend[MODEL_NAMES[kind]]] = ax.plot(
+            x[joined], p[joined], linewidth=2, markersize=4, **style
+        )
     share, low_end, high_end = effect.observed
     ax.vlines(x, low_end, high_end, "black", linewidth=1, alpha=0.6)
     [legend["observed share, with its 95% interval"]] = ax.plot(

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from html import escape
 
 from bc_core.command import printable
-from bc_lab.show import tables
-from bc_lab.show.tables import Grid, Results
+from bc_lab.evaluate.results import Results
+from bc_lab.show import findings, odds, tables
+from bc_lab.show.tables import Printed
+from bc_lab.wording import listing
 
-MOST_TERMS = 60
+TERMS_ON_PAGE = 60
 # Every rule is under .bc-report, so that the page can sit in a notebook.
 STYLE = """
 .bc-report { max-width: 60rem; margin: auto; padding: 0.5rem 1rem; color: #1a1a1a; background: #fff;
@@ -44,16 +46,17 @@ def tag(name: str, text: str, style: str = "") -> str:
     return f"<{opening}>{escape(printable(text))}</{name}>"
 
 
-def table(grid: Grid) -> str:
+def table(printed: Printed) -> str:
     def row(cells: list[str], name: str) -> str:
         styled = (
-            tag(name, cell, "text" if i < grid.text_columns else "") for i, cell in enumerate(cells)
+            tag(name, cell, "text" if i < printed.text_columns else "")
+            for i, cell in enumerate(cells)
         )
         return f"<tr>{''.join(styled)}</tr>"
 
-    head, body = row(grid.heading, "th"), "\n".join(row(cells, "td") for cells in grid.rows)
+    head, body = row(printed.heading, "th"), "\n".join(row(cells, "td") for cells in printed.rows)
     rows = f'<div class="scroll"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
-    return (rows if grid.rows else "") + tag("p", grid.note, "note")
+    return (rows if printed.rows else "") + tag("p", printed.note, "note")
 
 
 def bullets(lines: Iterable[str]) -> str:
@@ -67,23 +70,24 @@ def report(results: Results, source: str, pictures: dict[str, bytes]) -> str:
         data = base64.b64encode(pictures[name]).decode()
         return f'<img alt="{escape(FIGURES[name])}" src="data:image/png;base64,{data}">'
 
-    label, positive, negative = results["label"], results["positive"], results["negative"]
-    odds = (
+    label, positive, negative = results.label, results.positive, results.negative
+    meaning = (
         f"How the odds of {label} = {positive} are multiplied by one more unit of a number, or "
         "by a category in place of its reference, with the other terms fixed. 1 means no change."
     )
-    references = [note for note in results["notes"] if note.startswith("Read as categories")]
+    references = listing((f"{name}={level}" for name, level in results.references.items()), 40)
+    [other] = results.models.keys() - {results.recommended}
     parts = [
         tag("h1", f"Predicting {label}: {positive} or {negative}"),
         tag("p", f"From {source}, by bc-lab", "note"),
-        *(tag("p", f"Warning: {warning}", "warning") for warning in results["warnings"]),
-        tag("p", " ".join(results["verdict"]), "verdict"),
+        *(tag("p", f"Warning: {warning}", "warning") for warning in findings.warnings(results)),
+        tag("p", " ".join(findings.verdict(results)), "verdict"),
         tag("h2", "Scores"),
         tag("p", tables.score_heading(results)),
         table(tables.score_table(results)),
-        *(tag("p", warning) for warning in tables.other_warnings(results)),
+        *(tag("p", warning) for warning in findings.model_warnings(results, other)),
         tag("h2", "Where to cut"),
-        table(tables.cut_table(results)),
+        table(tables.cut_table(results, list(results.models))),
         tag("h2", "What matters"),
         tag("p", tables.top_features(results)),
         image("effects"),
@@ -92,11 +96,13 @@ def report(results: Results, source: str, pictures: dict[str, bytes]) -> str:
         tag("h2", "Diagnostics"),
         image("diagnostics"),
         tag("h2", "Odds ratios"),
-        tag("p", odds) if results["odds_ratios"] else "",
-        table(tables.odds_table(results, MOST_TERMS)),
-        *(tag("p", note, "note") for note in references if results["odds_ratios"]),
+        tag("p", meaning) if results.odds_ratios else "",
+        table(odds.odds_table(results, TERMS_ON_PAGE)),
+        tag("p", f"Read as categories, with these references: {references}.", "note")
+        if references and results.odds_ratios
+        else "",
         tag("h2", "How the table was read"),
-        bullets(results["notes"]),
+        bullets(results.notes),
         tag("h2", "How the models were trained"),
         bullets(tables.training_lines(results)),
     ]

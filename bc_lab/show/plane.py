@@ -11,9 +11,10 @@ import numpy as np
 import bc_utils
 from bc_core.figures import new_figure
 from bc_lab.evaluate.plane import LEAST_OF_A_CLASS, Panel, Scene
+from bc_lab.evaluate.results import Scores
 from bc_lab.model.features import Category
-from bc_lab.read.table import counted
 from bc_lab.show.style import axis_label, distinct, probability_label, slant_if_crowded
+from bc_lab.wording import counted
 from bc_utils import Grid
 
 if TYPE_CHECKING:
@@ -180,8 +181,6 @@ def sweep_figure(scene: Scene, tiles: list[Tile]) -> Figure:
     return figure
 
 
-def tile_title(name: str, scores: dict[str, dict[str, Any]]) -> str:
-    lines = (
-        f"{part}: accuracy {s['accuracy']:.1%}, cost {s['cost']:.3f}" for part, s in scores.items()
-    )
+def tile_title(name: str, scores: dict[str, Scores]) -> str:
+    lines = (f"{part}: accuracy {s.accuracy:.1%}, cost {s.cost:.3f}" for part, s in scores.items())
     return "\n".join([name, *lines])

@@ -8,12 +8,13 @@ from rich.table import Table
 from rich.text import Text
 
 from bc_core.command import printable
-from bc_lab.read.table import counted
-from bc_lab.show import tables
-from bc_lab.show.tables import Grid, Results
+from bc_lab.evaluate.results import Results, Suspect
+from bc_lab.show import findings, odds, tables
+from bc_lab.show.tables import Printed
+from bc_lab.wording import counted
 
 MOST_NOTES = 12
-MOST_TERMS = 8
+TERMS_ON_SCREEN = 8
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -21,15 +22,15 @@ def print_lines(lines: Iterable[str]) -> None:
         print(printable(line), flush=True)
 
 
-def print_table(grid: Grid) -> None:
+def print_table(printed: Printed) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for i, name in enumerate(grid.heading):
+    for i, name in enumerate(printed.heading):
         table.add_column(
             Text(printable(name)),
-            justify="left" if i < grid.text_columns else "right",
+            justify="left" if i < printed.text_columns else "right",
             overflow="fold",
         )
-    for row in grid.rows:
+    for row in printed.rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     console = Console(force_jupyter=False)
     console.width = console.width if console.is_terminal else 200
@@ -38,10 +39,10 @@ def print_table(grid: Grid) -> None:
     print(captured.get())
 
 
-def print_table_notes(warnings: list[str], notes: list[str]) -> None:
+def print_table_notes(suspects: list[Suspect], notes: list[str]) -> None:
     """What is known before training, so that a wrong label shows before the wait."""
     shown = (note if len(note) <= 160 else f"{note[:159]}…" for note in notes[:MOST_NOTES])
-    print_lines([*(f"Warning: {warning}" for warning in warnings), *shown])
+    print_lines([*(f"Warning: {warning}" for warning in findings.on_suspects(suspects)), *shown])
     if rest := notes[MOST_NOTES:]:
         print(f"results.json and the page have {counted(len(rest), 'more note')}.")
 
@@ -49,18 +50,18 @@ def print_table_notes(warnings: list[str], notes: list[str]) -> None:
 def print_results(results: Results) -> None:
     print_lines([tables.training_lines(results)[0], "", tables.score_heading(results)])
     print_table(tables.score_table(results))
-    cuts = tables.cut_table(results)
-    print_table(cuts._replace(rows=[row for row in cuts.rows if row[0] == results["recommended"]]))
-    if (odds := tables.odds_table(results, MOST_TERMS)).rows:
-        print_table(odds)
-    print_lines([odds.note, "", tables.top_features(results)])
-    print_lines(warning for model in results["models"].values() for warning in model["warnings"])
+    print_table(tables.cut_table(results, [results.recommended]))
+    if (ratios := odds.odds_table(results, TERMS_ON_SCREEN)).rows:
+        print_table(ratios)
+    print_lines([ratios.note, "", tables.top_features(results)])
+    for kind in results.models:
+        print_lines(findings.model_warnings(results, kind))
 
 
-def print_verdict(results: Results, table_warnings: list[str]) -> None:
-    verdict = " ".join(results["verdict"])
-    if table_warnings:
+def print_verdict(results: Results) -> None:
+    verdict = " ".join(findings.verdict(results))
+    if results.warnings:
         verdict += (
-            f" But first see the {'warnings' if table_warnings[1:] else 'warning'} at the top."
+            f" But first see the {'warnings' if results.warnings[1:] else 'warning'} at the top."
         )
     print_lines(["", verdict])

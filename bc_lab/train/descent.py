@@ -9,7 +9,8 @@ from bc_core.checks import LEARNING_RATES
 from bc_core.model import Model
 from bc_core.pacing import SMOOTH
 from bc_core.training import train
-from bc_lab.train.settings import Descent, Settings
+from bc_lab.train.settings import Settings
+from bc_lab.train.trained import Descent
 
 
 def largest_variance(X: np.ndarray) -> float:

@@ -18,9 +18,9 @@ from bc_lab.model.terms import Encoder
 from bc_lab.prepare.dataset import Rows
 from bc_lab.prepare.split import fold_of_rows, take_rows
 from bc_lab.train.folds import recalibrated
-from bc_lab.train.settings import Descent, Settings, Validation
+from bc_lab.train.settings import Settings
+from bc_lab.train.trained import Descent, Validation
 
-MEMBER_HIDDEN = (16, 8)
 LEARNING_RATE, MOMENTUM = 0.025, 0.9
 STAGES, EPOCHS = 5, 150  # the penalty is halved after each stage of so many epochs
 REVIVAL = 0.4  # of its first weights, added to a member at each stage, so that dead units live
@@ -105,7 +105,7 @@ class Member:
         return model
 
 
-def calibration(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
+def best_line(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The slope and shift that suit these logits best, drawn towards 1 and 0."""
     A = np.array([logits, np.ones(len(y))])
     line = unchanged = np.array([1.0, 0.0])
@@ -131,7 +131,7 @@ class Stage(NamedTuple):
 def averaged(stages: list[Stage], y: np.ndarray, fold: np.ndarray) -> Validation:
     """All the members of these stages, calibrated together."""
     logits = np.mean([stage.logits for stage in stages], axis=0)
-    slope, shift = calibration(logits, y)
+    slope, shift = best_line(logits, y)
     logits = slope * logits + shift
     models = [recalibrated(model, slope, shift) for stage in stages for model in stage.models]
     costs = np.bincount(fold, cross_entropy(logits, y)) / np.bincount(fold)

@@ -1,9 +1,9 @@
 """From a dataset to a trained model of either kind."""
 
-from dataclasses import replace
 from functools import partial
 
-from bc_lab.limits import NAMES
+from msgspec.structs import replace
+
 from bc_lab.model.classifier import Classifier
 from bc_lab.model.terms import Encoder
 from bc_lab.prepare.curves import rich_encoder
@@ -12,12 +12,14 @@ from bc_lab.prepare.encoding import plain_encoder, plain_terms
 from bc_lab.train.ensemble import train_ensemble
 from bc_lab.train.folds import assign_folds
 from bc_lab.train.plain import train_plain
-from bc_lab.train.settings import Progress, Settings, Trained, Validation
+from bc_lab.train.settings import Progress, Settings
+from bc_lab.train.trained import Trained, Validation
+from bc_lab.wording import MODEL_NAMES
 
 
 def learn_encoder(kind: str, data: Dataset, settings: Settings) -> Encoder:
     """Refuses what is too large, so call it before any training."""
-    values, y, _, _ = data.parts["train"]
+    values, y = data.parts["train"].values, data.parts["train"].y
     terms = plain_terms(data.features, values, settings.degree)  # the limits are in these
     settings.check_size(len(terms))
     if kind == "network" and not settings.plain:
@@ -34,7 +36,7 @@ def train_model(
     validate: bool = True,
 ) -> Trained:
     """Without `validate`, folds are run only if L2 has to be chosen."""
-    rows, advance = data.parts["train"], partial(progress, f"Training the {NAMES[kind]}")
+    rows, advance = data.parts["train"], partial(progress, f"Training the {MODEL_NAMES[kind]}")
     fold = None
     if validate or settings.l2 is None:
         fold = assign_folds(rows.y, rows.groups, settings.seed)

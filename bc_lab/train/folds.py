@@ -10,7 +10,7 @@ from bc_core.batch import one_lane
 from bc_core.model import Model, cross_entropy
 from bc_core.threads import in_order
 from bc_lab.prepare.split import fold_of_rows, sample_keeping_rare, take_rows
-from bc_lab.train.settings import Validation
+from bc_lab.train.trained import Validation
 
 FOLDS = 5
 LEAST_ROWS = 10  # fewer, as in a truth table, cannot stand in for each other

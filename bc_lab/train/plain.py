@@ -12,7 +12,8 @@ from bc_core.model import Model
 from bc_core.training import train
 from bc_lab.train.descent import largest_variance, train_options, train_until_settled
 from bc_lab.train.folds import Folds
-from bc_lab.train.settings import Descent, Settings, Validation
+from bc_lab.train.settings import Settings
+from bc_lab.train.trained import Descent, Validation
 
 NETWORK_L2 = (1000.0, 200.0, 50.0, 20.0, 10.0, 5.0, 2.0, 1.0, 0.5, 0.2, 0.1, 0.03, 0.01)
 WEAKEST_L2 = 0.01

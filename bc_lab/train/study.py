@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 
 import bc_utils
-from bc_core.checks import check_choice
 from bc_core.threads import in_order
 from bc_core.training import HIDDEN, train
 from bc_data import PUBLISHED
-from bc_lab.limits import POINTS, SEED_COUNTS
 from bc_lab.train.settings import Progress
 from bc_utils import NUM_DATA_POINTS
 
@@ -21,8 +19,6 @@ COLUMNS = ["seed", "data", "model", "j_train", "j_test", "train_accuracy", "test
 
 def run_study(seeds: int, points: str, progress: Progress) -> pd.DataFrame:
     """A row for each run: COLUMNS, and whether it predicts `one_class` on all of its points."""
-    SEED_COUNTS.check("seeds", seeds)
-    check_choice("points", points, POINTS)
 
     def run(job: tuple[int, tuple[str, str]]) -> list[Any]:
         seed, (data, kind) = job

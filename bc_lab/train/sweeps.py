@@ -1,53 +1,43 @@
 """One setting at several values, on the same split."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from bc_core.errors import DivergenceError, InputError
-from bc_lab.limits import NAMES, SWEEPABLE
+from bc_lab.keywords import checked
+from bc_lab.options import SweepOptions
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.train.fitting import learn_encoder, train_model
-from bc_lab.train.settings import Progress, Settings, Trained
+from bc_lab.train.settings import Progress, settle
+from bc_lab.train.trained import Trained
 
 MOST_VALUES = 12
 
 
 class Trial(NamedTuple):
-    title: str
-    trained: Trained | None  # None if it diverged
-    problem: str
+    setting: str
+    value: Any
+    tuned: bool  # whether its L2 was chosen by cross-validation
+    trained: Trained | None
+    diverged_at: int | None = None
 
 
-def run_sweep(
-    data: Dataset,
-    settings: Settings,
-    name: str,
-    values: Sequence[Any],
-    kind: str | None,
-    progress: Progress,
-) -> list[Trial]:
-    kind = kind or ("logistic" if name == "degree" else "network")
-    if name not in SWEEPABLE or not 2 <= len(values) <= MOST_VALUES:
-        raise InputError(
-            f"a sweep takes 2 to {MOST_VALUES} values of one of {', '.join(SWEEPABLE)}"
-        )
-    if kind not in NAMES or (kind == "logistic" and name in ("hidden", "activation")):
+def run_sweep(data: Dataset, options: SweepOptions, progress: Progress) -> list[Trial]:
+    name, values = options.setting, options.values
+    kind = options.model or ("logistic" if name == "degree" else "network")
+    if not 2 <= len(values) <= MOST_VALUES:
+        raise InputError(f"a sweep takes 2 to {MOST_VALUES} values, not {len(values)}")
+    if kind == "logistic" and name in ("hidden", "activation"):
         raise InputError(f"cannot sweep {name} for the model {kind!r}. Use the network")
-    variants = [replace(settings, **{name: value}) for value in values]
+    changed = (checked(replace(options, **{name: value})) for value in values)
+    variants = [settle(each, data, asked_plain=True) for each in changed]
     encoders = [learn_encoder(kind, data, variant) for variant in variants]
 
     trials = []
     for value, variant, encoder in zip(values, variants, encoders, strict=True):
-        shown = ",".join(map(str, value)) if name == "hidden" else value
-        title = f"{SWEEPABLE[name]} {shown}".removesuffix(".0")
         try:
             trained = train_model(kind, data, encoder, variant, progress, validate=False)
+            trials.append(Trial(name, value, variant.l2 is None, trained))
         except DivergenceError as error:
-            trials.append(Trial(title, None, str(error).split(". ")[0]))
-            continue
-        if variant.l2 is None:
-            title += f" (L2 {trained.descent.l2:g})"
-        unsettled = "" if trained.descent.converged else "has not converged"
-        trials.append(Trial(title, trained, trained.fault or unsettled))
+            trials.append(Trial(name, value, variant.l2 is None, None, error.epoch))
     return trials

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 import bc_lab
+from bc_lab.options import FitOptions
 from bc_lab.prepare import dataset
-from bc_lab.read.reader import Reading
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/germination.csv"
@@ -26,11 +26,9 @@ def columns(**data):
     return pd.DataFrame(data).to_csv(index=False)
 
 
-def prepare(data, y=None, seed=0, **options):
-    reading = {
-        k: options.pop(k) for k in ("header", "decimal", "encoding", "sheet") if k in options
-    }
-    return dataset.prepare(data, y, Reading(**reading), dataset.Choices(**options), True, seed)
+def prepare(data, y=None, **keywords):
+    options = FitOptions(data, y, **keywords)
+    return dataset.prepare(data, y, options, options)
 
 
 def load(content, **options):

@@ -15,6 +15,7 @@ from bc_core.model import sigmoid
 from bc_lab.evaluate import findings, intervals, suspects
 from bc_lab.evaluate import scores as scoring
 from bc_lab.evaluate.odds import odds_ratios
+from bc_lab.evaluate.results import Obstacle, SeenTestRows
 from bc_lab.evaluate.scores import Predicted
 
 
@@ -25,9 +26,9 @@ def auc_by_pairs(z, y):
 @given(st.lists(st.integers(-3, 3), min_size=4, max_size=40))
 def test_auc_is_the_chance_of_ranking_a_pair_right(logits):
     z, y = np.array(logits, float), np.arange(len(logits)) % 2
-    result = scoring.scores(Predicted(z, y, np.arange(len(y))))
-    assert result["auc"] == pytest.approx(auc_by_pairs(z, y))
-    assert result["confusion"][1][0] == np.sum((y == 1) & (z <= 0))
+    result = scoring.scores(Predicted(z, y, np.arange(len(y))), 0.5, 0.5)
+    assert result.auc == pytest.approx(auc_by_pairs(z, y))
+    assert result.confusion[1][0] == np.sum((y == 1) & (z <= 0))
 
 
 @pytest.mark.parametrize(("groups", "size", "offset"), [(150, 1, 0), (1000, 1, -4), (60, 6, 0)])
@@ -39,12 +40,11 @@ def test_intervals_cover_the_truth_95_times_in_100(groups, size, offset):
         y = draw_labels(z, rng)
         return Predicted(np.repeat(z, size), np.repeat(y, size), np.repeat(np.arange(count), size))
 
-    truth = scoring.scores(draw(300_000))
-    found = [scoring.intervals(draw(groups), 0.5) for _ in range(600)]
+    truth = scoring.scores(draw(300_000), 0.5, 0.5)
+    found = [scoring.held_out_scores(draw(groups), 0.5, 0.5).intervals for _ in range(600)]
     for measure in ("cost", "accuracy", "auc"):
-        covered = np.mean(
-            [each[measure][0] <= truth[measure] <= each[measure][1] for each in found]
-        )
+        low, high = np.transpose([getattr(each, measure) for each in found])
+        covered = np.mean((low <= getattr(truth, measure)) & (getattr(truth, measure) <= high))
         assert 0.92 < covered < 0.98, measure
 
 
@@ -89,7 +89,7 @@ def test_odds_ratios_match_newtons_method_on_all_rows(grouped):
         sums = pd.DataFrame(A * (y - p)[:, None]).groupby(farm).sum().values
         covariance = covariance @ sums.T @ sums @ covariance * 100 / 99
     reach = (1.9842 if grouped else 1.96) * np.sqrt(np.diag(covariance))
-    found = np.log([[ratio["estimate"], ratio["high"]] for ratio in ratios.values()])
+    found = np.log([[ratio.estimate, ratio.high] for ratio in ratios.values()])
     np.testing.assert_allclose(found, np.c_[w, w + reach][1:], rtol=3e-4)
 
 
@@ -113,15 +113,18 @@ def test_terms_without_an_estimate_are_named_and_the_others_keep_theirs():
 def test_complete_separation_has_no_finite_estimate():
     dose = np.arange(40) / 2 + 0.25
     assert (
-        odds_ratios(prepare(dose[:, None], dose > 10), 1).ratios["column_1"]["note"]
+        odds_ratios(prepare(dose[:, None], dose > 10), 1).ratios["column_1"].note
         == "no finite estimate"
     )
 
 
 def test_too_few_rows_for_the_terms_give_no_interval():
     odds = odds_ratios(prepare(*noisy_line(120, 15)), 1)
-    assert all(r["estimate"] and r["low"] is r["p"] is None for r in odds.ratios.values())
-    assert "No intervals" in odds.note and not odds_ratios(prepare(*noisy_line(30, 20)), 1).ratios
+    assert all(r.estimate and r.low is r.p is None for r in odds.ratios.values())
+    assert (
+        odds.fit.obstacle is Obstacle.TOO_FEW_ROWS
+        and not odds_ratios(prepare(*noisy_line(30, 20)), 1).ratios
+    )
 
 
 def test_a_number_that_others_determine_is_named():
@@ -138,7 +141,7 @@ def test_the_network_is_recommended_only_when_clearly_better():
         z = RNG(0).normal(0, 2, rows)
         y, groups = draw_labels(z, RNG(1)), np.arange(rows)
         both = (Predicted(confidence * z, y, groups) for confidence in (logistic, network))
-        return findings.recommend(*both)[0]
+        return findings.recommend(*both)
 
     assert (choice(400, 0.25, 1), choice(400, 1, 0.25)) == ("network", "logistic")
     assert choice(100_000, 0.9, 1) == "logistic"  # surely better, but by under 1%
@@ -235,13 +238,13 @@ def test_a_column_that_gives_the_label_away_is_named_first(leak, words, capsys):
 def test_an_honest_table_has_no_warning():
     X, y = noisy_line()
     frame = pd.DataFrame(np.exp(X)).assign(town=RNG(1).integers(150, size=400).astype(str), y=y)
-    assert not suspects.table_warnings(prepare(frame, categorical="town"))
+    assert not suspects.find_suspects(prepare(frame, categorical="town"))
 
 
 def test_a_test_table_of_copies_is_named():
     X, y = noisy_line()
-    [warning] = suspects.table_warnings(prepare(X, y, test=(X[:50], y[:50])))
-    assert warning.startswith("50 of the 50 test rows are copies")
+    [warning] = suspects.find_suspects(prepare(X, y, test=(X[:50], y[:50])))
+    assert warning == SeenTestRows(copies=50, rows=50)
 
 
 def test_outlying_cells_are_named_and_the_default_network_is_not_misled():
@@ -258,5 +261,5 @@ def test_a_number_with_two_values_is_compared_from_one_to_the_other(low, high):
     counts = [900, 300, 4, 8]
     flag, y = np.repeat([low, low, high, high], counts), np.repeat([0, 1, 0, 1], counts)
     [found] = odds_ratios(prepare(flag[:, None], y), 1).ratios.values()
-    assert found["per"] == pytest.approx(high - low)
-    assert found["estimate"] ** found["per"] == pytest.approx(900 * 8 / (300 * 4), rel=1e-3)
+    assert found.per == pytest.approx(high - low)
+    assert found.estimate**found.per == pytest.approx(900 * 8 / (300 * 4), rel=1e-3)

@@ -127,7 +127,7 @@ def test_the_curves_of_a_number_in_a_small_table():
 
 def test_calibration_finds_the_true_line():
     z = RNG(0).normal(size=50_000)
-    assert ensemble.calibration(z, draw_labels(1.6 * z - 0.5, RNG(1))) == pytest.approx(
+    assert ensemble.best_line(z, draw_labels(1.6 * z - 0.5, RNG(1))) == pytest.approx(
         [1.6, -0.5], abs=0.05
     )
 
@@ -176,7 +176,7 @@ def test_a_clear_step_gets_a_term_of_its_own_and_noise_gets_none():
 @pytest.mark.parametrize(("columns", "each"), [(5, 11), (250, 8), (600, 3), (2500, 1)])
 def test_a_wider_table_gets_fewer_terms_for_each_number(columns, each):
     data = prepare(*noisy_line(40, columns), test_fraction=0)
-    values, y, _, _ = data.parts["train"]
+    values, y = data.parts["train"].values, data.parts["train"].y
     assert len(curves.rich_encoder(data.features, values, y).terms) == columns * each
 
 

@@ -16,7 +16,7 @@ from PIL import Image
 import bc_lab
 from bc_lab import InputError, cli
 from bc_lab.train import plain
-from bc_lab.train.settings import Validation
+from bc_lab.train.trained import Validation
 
 
 def coefficients(fitted):

@@ -1,15 +1,13 @@
-"""The textbook's logistic regression: no penalty, and run to its exact optimum if it has one."""
+"""The textbook's logistic regression: no penalty, by Newton's method."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
-from bc_core.errors import DivergenceError
 from bc_core.model import cross_entropy, sigmoid
-from bc_core.training import train
 
 CERTAIN = 1e-6  # a row that is fitted this closely no longer moves the weights
+MOST_STEPS = 50
 
 
 def blocks(X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
@@ -39,31 +37,15 @@ def whitening(curvature: np.ndarray) -> np.ndarray:
 
 
 def fit_unpenalised(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The intercept and weights, and the logits. Separated rows end up fitted for CERTAIN.
-
-    Each round is gradient descent in coordinates in which the cost curves equally every way.
-    """
-    w, logits, rate = np.zeros(X.shape[1] + 1), np.zeros(len(X)), 0.8
-    white = np.empty((len(X), len(w)), np.float32, order="F")
-    descend = partial(train, hidden=(), num_epochs=12, pace=1000, warn=False)
-    for _ in range(50):
-        P = whitening(information(X, logits) / len(X))
-        for rows, A in blocks(X):
-            white[rows] = A @ P
-        start = [(np.linalg.solve(P, w)[:, None], np.zeros(1))]
-        try:
-            [(W, b)] = descend(white, y, start=start, learning_rate=rate).weights
-            moved = P @ W.ravel()
-            moved[0] += b[0]
-        except DivergenceError:
-            moved = np.full_like(w, 1e30)
-        after = logits_of(X, moved)
-        costs = cross_entropy(after, y)
-        if costs.mean() > cross_entropy(logits, y).mean() + 1e-9:
-            rate /= 3
-            continue
-        change = np.abs(after - logits)[costs > CERTAIN].max(initial=0)
-        w, logits = moved, after
-        if change < 2e-3 * rate:
+    """The intercept and weights, and the logits. Separated rows end up fitted for CERTAIN."""
+    w, logits = np.zeros(X.shape[1] + 1), np.zeros(len(X))
+    for _ in range(MOST_STEPS):
+        P, residuals = whitening(information(X, logits)), y - sigmoid(logits)
+        step = P @ P.T @ sum(residuals[rows] @ A for rows, A in blocks(X))
+        change, before = logits_of(X, step), cross_entropy(logits, y).sum()
+        while (costs := cross_entropy(logits + change, y)).sum() > before + 1e-9 * len(y):
+            step, change = step / 2, change / 2  # a whole step can overshoot
+        w, logits = w + step, logits + change
+        if np.abs(change[costs > CERTAIN / 10]).max(initial=0) < 1e-4:
             break
     return w, logits
