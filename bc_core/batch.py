@@ -87,6 +87,7 @@ class BlockMean:
 
     def __init__(self, lanes: int, looped: bool) -> None:
         self.lanes, self.looped = lanes, looped
+        self.step: Tensor = 0  # every step sees all the blocks
         # Each sample's share of the mean, laid out like Y: 1 / n, or 0 for padding.
         self.shares = tf.placeholder(tf.float32, (None, 1, None), name="shares")
 

@@ -4,7 +4,7 @@ import functools
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from bc_core.batch import BlockMean, Layout, Tensor, whole_mean
 from bc_core.errors import InputError
 from bc_core.lazy import cpu_config, tf
+from bc_core.shuffling import STEPS_IN_A_CALL, Batches, BatchMean
 from bc_core.threads import THREADS
 
 BUILDING = threading.Lock()  # threads that need the same graph wait for one copy
@@ -28,17 +29,28 @@ def initial_values(parameters: Any, start: Any) -> Feed:
 
 
 def run_plainly(
-    build: Callable[..., Graph], design: tuple, feed_dict: Feed, start: Any, runs: Iterable[int]
+    build: Callable[..., Graph],
+    design: tuple,
+    feed_dict: Feed,
+    start: Any,
+    runs: Iterable[int],
+    batches: Batches | None = None,
 ) -> Iterator[tuple[Any, float]]:
     """After each run of so many epochs, yield the weights and J."""
     with tf.Graph().as_default() as graph:
-        parameters, make_J, make_train_op = build(whole_mean, *design)
+        parameters, make_J, make_train_op = build(whole_mean, design)
         J, train_op, initializer = make_J(), make_train_op(), tf.global_variables_initializer()
     session = tf.Session(graph=graph, config=cpu_config())
     session.run(initializer, initial_values(parameters, start))
-    for epochs in runs:
-        for _ in range(epochs):
-            session.run(train_op, feed_dict)
+    steps: Iterator[Iterable[Feed]] = (repeat({}, epochs) for epochs in runs)
+    if batches:
+        X, Y = batches.pile
+        steps = (
+            ({"X:0": X[at], "Y:0": Y[at]} for at in chain(*run)) for run in batches.orders(runs)
+        )
+    for feeds in steps:
+        for feed in feeds:
+            session.run(train_op, feed_dict | feed)
         yield session.run((parameters, J), feed_dict)
 
 
@@ -52,22 +64,22 @@ class Seat(NamedTuple):
 class CompiledLoop:
     """A graph with its loop. XLA compiles it once for each session and shape of the data."""
 
-    def __init__(
-        self, build: Callable[..., Graph], design: tuple, lanes: int, looped: bool
-    ) -> None:
+    def __init__(self, build: Callable[..., Graph], design: tuple, kind: Any, *layout: Any) -> None:
         with tf.Graph().as_default() as self.graph:
-            self.parameters, J, train_op = build(BlockMean(lanes, looped), *design)
+            self.parameters, J, train_op = build(mean := kind(*layout), design)
 
-            def epoch(i: Tensor) -> tuple[Tensor]:
+            def step(i: Tensor) -> tuple[Tensor]:
+                mean.step = i
                 train_op()
                 return (i + 1,)
 
-            @tf.function(jit_compile=lanes == 1, autograph=False)
-            def loop(epochs: Tensor) -> list[Tensor]:
-                tf.while_loop(lambda i: i < epochs, epoch, (0,))
+            @tf.function(jit_compile=mean.lanes == 1, autograph=False)
+            def loop(steps: Tensor) -> list[Tensor]:
+                tf.while_loop(lambda i: i < steps, step, (0,))
+                mean.step = 0
                 return [*map(tf.convert_to_tensor, tf.nest.flatten(self.parameters)), J()]
 
-            call = loop(tf.placeholder(tf.int32, (), name="epochs"))[0].op
+            call = loop(tf.placeholder(tf.int32, (), name="steps"))[0].op
             self.seats = [self.add_seat(call, k) for k in range(THREADS)]
         self.idle: list[tuple[Any, Seat]] = []
 
@@ -112,16 +124,45 @@ def run_compiled(
     layout = Layout.plan(Y.size, list(map(np.asarray, chain(*start))))
     samples = {"X:0": X, "Y:0": Y, "shares:0": np.broadcast_to(np.float32(1 / Y.size), Y.shape)}
     feed_dict = feed_dict | {name: layout.lay_out(table) for name, table in samples.items()}
+    calls = ([feed_dict | {"steps:0": epochs}] for epochs in runs)
+    looped = layout.blocks > layout.lanes
+    return run_loop((build, design, BlockMean, layout.lanes, looped), layout.lanes, start, calls)
+
+
+def run_batches(
+    build: Callable[..., Graph],
+    design: tuple,
+    feed_dict: Feed,
+    start: Any,
+    runs: Iterable[int],
+    batches: Batches,
+) -> Iterator[tuple[Any, float]]:
+    """The same in small batches, of which J is that of one."""
+
+    def feed(order: np.ndarray) -> Feed:
+        padded = np.zeros((STEPS_IN_A_CALL, batches.size), np.int32)
+        padded[: len(order)] = order
+        samples = {"X:0": batches.pile.X, "Y:0": batches.pile.Y, "used:0": batches.used}
+        return feed_dict | samples | {"order:0": padded, "steps:0": len(order)}
+
+    calls = (map(feed, run) for run in batches.orders(runs))
+    return run_loop((build, design, BatchMean), 1, start, calls)
+
+
+def run_loop(
+    key: tuple, lanes: int, start: Any, runs: Iterable[Iterable[Feed]]
+) -> Iterator[tuple[Any, float]]:
+    """Each run is one or more calls of the loop, with a feed for each."""
     with BUILDING:
-        loop = compiled_loop(build, design, layout.lanes, layout.blocks > layout.lanes)
+        loop = compiled_loop(*key)
     # One lane runs on the caller's thread, where it waits for no other training.
     here = tf.RunOptions(inter_op_thread_pool=-1)
-    options = here if layout.lanes == 1 else None
     with loop.free_seat() as (session, seat):
         session.run(seat.initializer, initial_values(loop.parameters, start), here)
-        for epochs in runs:
+        for feeds in runs:
             try:
-                *values, cost = session.run(seat.outputs, feed_dict | {"epochs:0": epochs}, options)
+                for feed in feeds:
+                    *values, cost = session.run(seat.outputs, feed, here if lanes == 1 else None)
             except tf.errors.InvalidArgumentError as error:
                 if "unsupported op" not in error.message:
                     raise

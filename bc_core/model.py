@@ -38,14 +38,15 @@ def initial_weights(sizes: Sequence[int], seed: int) -> Weights:
     return [(draw((inputs, outputs)), np.zeros(outputs)) for inputs, outputs in pairwise(sizes)]
 
 
-def forward(parameters: Any, X: Any, activation: str, math: Any) -> list[Any]:
-    """Each hidden layer's outputs, and then the logits. Samples are columns."""
+def forward(
+    parameters: Any, X: Any, activation: str, math: Any, by_rows: bool = False
+) -> list[Any]:
+    """Each hidden layer's outputs, and then the logits. Samples are columns, unless `by_rows`."""
     A, outputs = X, []
-    for W, b in parameters[:-1]:
-        A = ACTIVATIONS[activation](math.transpose(W) @ A + b[:, None], math)
-        outputs.append(A)
-    W, b = parameters[-1]
-    return [*outputs, math.transpose(W) @ A + b[:, None]]
+    for k, (W, b) in enumerate(parameters, start=1):
+        Z = A @ W + b if by_rows else math.transpose(W) @ A + b[:, None]
+        outputs.append(A := ACTIVATIONS[activation](Z, math) if k < len(parameters) else Z)
+    return outputs
 
 
 def sigmoid(z: np.ndarray) -> np.ndarray:

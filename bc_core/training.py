@@ -3,18 +3,20 @@
 binary_classification.py is its specification, and a test holds the two together.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from bc_core import checks, pacing
 from bc_core.batch import Tensor
-from bc_core.engine import Graph, run_compiled, run_plainly
+from bc_core.engine import Graph, run_batches, run_compiled, run_plainly
 from bc_core.lazy import tf
 from bc_core.model import ACTIVATIONS, Model, Weights, forward, initial_weights
+from bc_core.shuffling import Batches, Pile
 
 HIDDEN = (10, 10)
 
@@ -23,11 +25,19 @@ def squared_weights(parameters: Any) -> Tensor:
     return sum(tf.nn.l2_loss(W) for W, _ in parameters)
 
 
-def build_graph(
-    mean: Any, sizes: Sequence[int], activation: str, momentum: float, penalty: Any, other: Any
-) -> Graph:
-    """`sizes` is (2, 1) for logistic regression and (2, 10, 10, 1) for the article's network."""
-    # Each sample is a column, so X is (features, n) and Y is (1, n).
+class Design(NamedTuple):
+    """All that shapes a graph. Whatever else may differ between trainings is fed."""
+
+    sizes: tuple[int, ...]  # (2, 1) for logistic regression, (2, 10, 10, 1) for the network
+    activation: str
+    momentum: float
+    penalty: Callable[[Any], Tensor]
+    optimizer: Callable[[Tensor], Any] | None
+    by_rows: bool  # samples are rows in small batches, and else columns
+
+
+def build_graph(mean: Any, design: Design) -> Graph:
+    sizes, activation, momentum, penalty, other, by_rows = design
     X = tf.placeholder(tf.float32, name="X")
     Y = tf.placeholder(tf.float32, name="Y")
     learning_rate = tf.placeholder(tf.float32, (), name="learning_rate")
@@ -40,7 +50,7 @@ def build_graph(
         parameters.append((W, b))
 
     def costs(parameters: Any, X: Tensor, Y: Tensor) -> Tensor:
-        Z = forward(parameters, X, activation, tf)[-1]
+        Z = forward(parameters, X, activation, tf, by_rows)[-1]
         return tf.nn.sigmoid_cross_entropy_with_logits(labels=Y, logits=Z)
 
     optimizer = tf.train.GradientDescentOptimizer(learning_rate)
@@ -72,6 +82,7 @@ def train(
     penalty: Callable[[Any], Tensor] = squared_weights,
     momentum: float = 0.0,
     optimizer: Callable[[Tensor], Any] | None = None,
+    batch_size: int | None = None,
     start: Weights | None = None,
     pace: float = 2.0,
     watch: Callable[[Model], bool | None] | None = None,
@@ -88,10 +99,28 @@ def train(
     sizes = (X.shape[1], *checks.check_hidden(hidden), 1)
     start = checks.check_start(start, initial_weights(sizes, seed))
 
-    design = (sizes, activation, momentum, penalty, optimizer)
-    feed_dict = {"X:0": X.T, "Y:0": Y.T, "learning_rate:0": learning_rate, "l2:0": l2 / len(X)}
-    runner = run_compiled if compiled else run_plainly
-    descend = partial(runner, build_graph, design, feed_dict, start)
+    if batch_size is not None:
+        checks.SAMPLES.check("batch_size", batch_size)
+
+    in_batches = batch_size is not None and batch_size < len(X)
+    design = Design(sizes, activation, momentum, penalty, optimizer, by_rows=in_batches)
+    feed_dict: dict[str, Any] = {"learning_rate:0": learning_rate, "l2:0": l2 / len(X)}
+    if batch_size and in_batches:
+        pile = Pile.empty(*X.shape)
+        pile.X[: len(X)], pile.Y[: len(X)] = X, Y
+        batches = Batches(pile, np.arange(len(X)), np.ones(X.shape[1]), batch_size, [seed, 4])
+        runner = partial(run_batches if compiled else run_plainly, batches=batches)
+        feed_dict |= {"X:0": X[:1], "Y:0": Y[:1]}
+    else:
+        runner = partial(run_compiled if compiled else run_plainly)
+        feed_dict |= {"X:0": X.T, "Y:0": Y.T}
+
+    def descend(runs: Iterable[int]) -> Iterator[tuple[Weights, float]]:
+        for weights, cost in runner(build_graph, design, feed_dict, start, runs):
+            if in_batches and np.isfinite(cost):  # which is that of one batch
+                cost = Model(activation, weights).cost(X, Y)
+            yield weights, cost
+
     runs = pacing.plan_runs(num_epochs, pace, len(X), start)
     for weights, epochs, history in pacing.checkpoints(descend, runs, learning_rate):
         model = Model(activation, weights, epochs, history)

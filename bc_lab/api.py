@@ -1,7 +1,7 @@
 """fit, sweep and study from start to finish. The commands call these."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,14 +20,15 @@ from bc_lab.evaluate.suspects import find_suspects
 from bc_lab.keywords import takes
 from bc_lab.options import FitOptions, Output, StudyOptions, SweepOptions
 from bc_lab.outcome import Fit, file_names
-from bc_lab.prepare.dataset import prepare
+from bc_lab.prepare.dataset import prepare, quarters
 from bc_lab.read.table import Table
 from bc_lab.show import findings, terminal
 from bc_lab.show.progress import progress_bars
 from bc_lab.show.study import study_figure, verdict_lines
 from bc_lab.show.style import picture
 from bc_lab.train import study as studies
-from bc_lab.train.fitting import learn_encoder, train_model
+from bc_lab.train.fitting import check_size, train_model
+from bc_lab.train.folds import can_validate
 from bc_lab.train.settings import settle
 from bc_lab.train.sweeps import run_sweep
 from bc_lab.wording import MODEL_NAMES
@@ -48,23 +49,33 @@ def fit(options: FitOptions) -> Fit:
         options, data, asked_plain=options.plain or options.animate or options.neurons
     )
     axes = find_axes(data, options.axes)
-    encoders = {kind: learn_encoder(kind, data, settings) for kind in MODEL_NAMES}
+    usual_split = options.test is None and options.test_fraction is None
+    rounds = quarters(data, settings.seed) if usual_split and not settings.plain else []
+    if rounds and all(can_validate(each.train.groups) for each in rounds):
+        data = data.everything
+    else:
+        rounds = []
+    check_size(data, settings)
     suspects = find_suspects(data)
     if options.verbose:
         terminal.print_table_notes(suspects, data.notes)
 
     with progress_bars() as progress:
-        jobs: list[Any] = [
-            partial(train_model, kind, data, encoders[kind], settings, progress)
-            for kind in reversed(MODEL_NAMES)
+        train = partial(train_model, settings=settings, progress=progress)
+        jobs: list[Callable[[], Any]] = [
+            partial(train, kind, each) for each in (data, *rounds) for kind in reversed(MODEL_NAMES)
         ]
-        jobs.append(partial(odds_ratios, data, settings.degree))
-        network, logistic, odds = in_order(lambda job: job(), jobs)
-    models = {
-        m.kind: assess.with_threshold(data, m, options.threshold) for m in (logistic, network)
-    }
-    results = assess.assemble(data, settings, models, odds, suspects)
-    outcome = Fit(data, settings, models, results, axes)
+        jobs.insert(2, partial(odds_ratios, data, settings.degree))
+        models = list(in_order(lambda job: job(), jobs))
+    odds = models.pop(2)
+    tested = {}
+    for kind in MODEL_NAMES:
+        saved, *others = (
+            assess.with_threshold(m, options.threshold) for m in models if m.kind == kind
+        )
+        tested[kind] = assess.Tested(saved, others)
+    results = assess.assemble(settings, tested, odds, suspects)
+    outcome = Fit(data, settings, tested, results, axes)
 
     if options.verbose:
         terminal.print_results(results)

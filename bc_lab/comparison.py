@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from bc_lab.evaluate.assess import predictions
-from bc_lab.evaluate.importance import importance
+from bc_lab.evaluate.assess import predicted
+from bc_lab.evaluate.importance import importance, judges_of
 from bc_lab.evaluate.plane import Plane, top_two
 from bc_lab.evaluate.results import Scores
 from bc_lab.evaluate.scores import scores
@@ -28,15 +28,12 @@ class Comparison:
     @cached_property
     def scored(self) -> list[dict[str, Scores]]:
         """Each trial's scores on each part of the data. One that diverged has none."""
-        rate = self.data.parts["train"].y.mean()
-        predicted = (predictions(self.data, t.trained) if t.trained else {} for t in self.trials)
+        rate, parts = self.data.train.y.mean(), self.data.parts
         return [
-            {
-                part: scores(rows, 0.5, rate)
-                for part, rows in parts.items()
-                if part in self.data.parts
-            }
-            for parts in predicted
+            {part: scores(predicted(trial.trained, part), rate) for part in parts}
+            if trial.trained
+            else {}
+            for trial in self.trials
         ]
 
     def columns(self) -> dict[str, list[float]]:
@@ -64,7 +61,9 @@ class Comparison:
         rises = Counter[str]({feature.name: 0 for feature in self.data.features})
         for trial in self.trials:
             if trial.trained and len(self.data.features) > 2 and not self.axes:
-                rises.update(importance(self.data, trial.trained))
+                rises.update(
+                    {each.feature: each.mean for each in importance(judges_of(trial.trained))}
+                )
         plane, tiles = Plane(self.data, self.axes or top_two(self.data, dict(rises))), []
         for trial, own in zip(self.trials, self.scored, strict=True):
             title, problem = trial_title(trial), trial_problem(trial)

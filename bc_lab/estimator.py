@@ -16,7 +16,7 @@ from bc_lab.model.features import read_values
 from bc_lab.options import Columns, FitOptions, Models
 from bc_lab.prepare.dataset import prepare
 from bc_lab.read.reader import as_table
-from bc_lab.train.fitting import learn_encoder, train_model
+from bc_lab.train.fitting import check_size, train_model
 from bc_lab.train.settings import settle
 from bc_lab.wording import MODEL_NAMES
 
@@ -59,10 +59,10 @@ class Estimator(ClassifierMixin, BaseEstimator, Models, Columns):
         options = checked(FitOptions(X, codes, test_fraction=0, **parameters))
         data = prepare(X, codes, options, options)
         settings = settle(options, data, asked_plain=options.plain)
-        encoder = learn_encoder(self.model, data, settings)
+        check_size(data, settings)
         validate = options.threshold == "balanced"
-        trained = train_model(self.model, data, encoder, settings, lambda *_: None, validate)
-        self.classifier_ = with_threshold(data, trained, options.threshold).classifier
+        trained = train_model(self.model, data, settings, lambda *_: None, validate)
+        self.classifier_ = with_threshold(trained, options.threshold).classifier
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -74,6 +74,7 @@ class Columns:
         None, "the category to compare with", "COLUMN=VALUE", action="append"
     )
     group: Name | None = option(None, "keep rows that share it together, or none", "COLUMN")
+    time: Name | None = option(None, "test on the rows that are latest in it, or none", "COLUMN")
 
 
 @dataclass(kw_only=True, eq=False)
@@ -83,7 +84,12 @@ class Task(Columns, Reading):
     label: Name | None = option(None, "what to predict (the last column, if it fits)", "COLUMN")
     positive: Any = option(None, "class 1 (1, yes, true, or the larger number)", "VALUE")
     test: Any = option(None, "test on this table; in Python also on (X, y)", "FILE")
-    test_fraction: float = option(0.25, "the share to hold out", "F", Range(float, 0, 0.95))
+    test_fraction: float | None = option(
+        None,
+        "hold out this share once (0.25; in a small table, each quarter in turn)",
+        "F",
+        Range(float, 0, 0.95),
+    )
 
 
 @dataclass(kw_only=True, eq=False)

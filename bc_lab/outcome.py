@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from bc_core import background
 from bc_core.checks import check_choice
-from bc_core.model import sigmoid
+from bc_lab.evaluate.assess import Tested
 from bc_lab.evaluate.diagnostics import diagnose, learning_curves
 from bc_lab.evaluate.importance import effects
 from bc_lab.evaluate.plane import Plane, top_two
@@ -54,7 +54,7 @@ def file_names(options: FitOptions) -> list[str]:
 class Fit:
     data: Dataset
     settings: Settings
-    models: dict[str, Trained]
+    tested: dict[str, Tested]
     found: Results
     axes: list[int]  # the features to draw, if the user chose them
 
@@ -62,6 +62,10 @@ class Fit:
     def results(self) -> dict[str, Any]:
         """What results.json holds."""
         return as_document(self.found)
+
+    @property
+    def models(self) -> dict[str, Trained]:
+        return {kind: each.saved for kind, each in self.tested.items()}
 
     @property
     def logistic(self) -> Classifier:
@@ -93,7 +97,7 @@ class Fit:
     def drawing(self, name: str) -> Sketch:
         data, entries, part = self.data, self.found.models, self.found.judged_on
         if name == "diagnostics":
-            curves = {kind: diagnose(data, model, part) for kind, model in self.models.items()}
+            curves = {kind: diagnose(each) for kind, each in self.tested.items()}
             return partial(diagnostics_figure, curves, data.label.classes, PART_NAMES[part])
         if name == "effects":
             rises = {kind: entry.importance for kind, entry in entries.items()}
@@ -123,7 +127,7 @@ class Fit:
         return Film(
             MODEL_NAMES[model.kind].capitalize(),
             dict(zip(stages, shadings, strict=True)),
-            learning_curves(self.data, model),
+            learning_curves(model),
             model.descent.converged,
             model.classifier.threshold,
         )
@@ -139,17 +143,22 @@ class Fit:
 
     def report(self, pictures: dict[str, Picture]) -> str:
         images = {name: pictures[f"{name}.png"].content for name in page.FIGURES}
-        return page.report(self.found, Path(self.data.heading.source).name, images)
+        return page.report(self.found, Path(self.data.sample.heading.source).name, images)
 
     def test_predictions(self) -> bytes:
         """Only the header, if there are no test rows."""
         header = csv_header(["line", "label", *self.models])
-        if not (test := self.data.parts.get("test")):
+        if not (testers := self.tested["network"].testers):
             return header
-        places = csv_column(as_text(test.places.to_flat_index().to_series()))
-        labels = csv_column(pa.array(self.data.label.classes)).take(np.asarray(test.y))
-        probabilities = (pa.array(sigmoid(model.logits["test"])) for model in self.models.values())
-        return header + csv_lines([places, labels, *(p.cast(pa.string()) for p in probabilities)])
+        places, *others = (each.data.parts["test"].places for each in testers)
+        order = np.argsort(np.concatenate([each.data.parts["test"].positions for each in testers]))
+        judged = [each.judged() for each in self.tested.values()]
+        columns = [
+            csv_column(as_text(places.append(others).to_flat_index().to_series())),
+            csv_column(pa.array(self.data.label.classes)).take(judged[0].y),
+            *(pa.array(rows.p).cast(pa.string()) for rows in judged),
+        ]
+        return header + csv_lines([column.take(order) for column in columns])
 
     def files(self, names: list[str]) -> tuple[dict[str, bytes], bool]:
         """The content of each of `file_names`, and whether a font lacked some characters."""

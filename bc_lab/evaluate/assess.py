@@ -1,13 +1,14 @@
 """Trained models → their Results."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+import numpy as np
 from msgspec.structs import asdict
 
 from bc_core.errors import InputError
 from bc_lab.evaluate import findings, scores
 from bc_lab.evaluate.coefficients import original_units
-from bc_lab.evaluate.importance import importance
+from bc_lab.evaluate.importance import importance, judges_of
 from bc_lab.evaluate.odds import Odds
 from bc_lab.evaluate.results import (
     LogisticResults,
@@ -15,44 +16,82 @@ from bc_lab.evaluate.results import (
     NoEstimate,
     Results,
     RowCounts,
+    Split,
     Suspect,
 )
 from bc_lab.evaluate.scores import Predicted
-from bc_lab.model.features import Category
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.train.settings import Settings
 from bc_lab.train.trained import Trained
 
 
-def predictions(data: Dataset, trained: Trained) -> dict[str, Predicted]:
-    """For "train", and for "out_of_fold" and "test" if there are any. The last is the fairest."""
-    parts = {part: Predicted(trained.logits[part], r.y, r.groups) for part, r in data.parts.items()}
-    found = {"train": parts.pop("train")}
-    if trained.validation:
-        found["out_of_fold"] = replace(found["train"], logits=trained.validation.logits)
-    return found | parts
+def balanced_threshold(trained: Trained) -> float | None:
+    if not trained.validation:
+        return None
+    return scores.balanced_threshold(trained.validation.logits, trained.data.train.y)
 
 
-def with_threshold(data: Dataset, trained: Trained, threshold: float | str) -> Trained:
-    if threshold == "balanced":
-        if not (folds := predictions(data, trained).get("out_of_fold")):
-            raise InputError("there are too few rows to choose a balanced threshold. Give a number")
-        threshold = scores.balanced_threshold(folds)
-    return replace(trained, classifier=replace(trained.classifier, threshold=float(threshold)))
+def with_threshold(trained: Trained, threshold: float | str) -> Trained:
+    cut = balanced_threshold(trained) if threshold == "balanced" else float(threshold)
+    if cut is None:
+        raise InputError("there are too few rows to choose a balanced threshold. Give a number")
+    return replace(trained, classifier=replace(trained.classifier, threshold=cut))
 
 
-def model_results(data: Dataset, trained: Trained, judged_on: str) -> ModelResults:
-    descent, threshold = trained.descent, trained.classifier.threshold
-    parts, rate = predictions(data, trained), float(data.parts["train"].y.mean())
-    cuts = {"default": 0.5}
-    if "out_of_fold" in parts:
-        cuts["balanced"] = scores.balanced_threshold(parts["out_of_fold"])
-    if threshold not in cuts.values():
-        cuts["chosen"] = threshold
-    test, out_of_fold = (
-        scores.held_out_scores(parts[part], threshold, rate) if part in parts else None
-        for part in ("test", "out_of_fold")
-    )
+def predicted(trained: Trained, part: str) -> Predicted:
+    rows = trained.data.parts["test" if part == "test" else "train"]
+    folds = trained.validation
+    logits = folds.logits if folds and part == "out_of_fold" else trained.logits[part]
+    return Predicted(logits, rows.y, rows.alike, trained.classifier.threshold)
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """The model to save, and those whose test rows judge it: itself, its four rounds, or none."""
+
+    saved: Trained
+    rounds: list[Trained]
+
+    @property
+    def testers(self) -> list[Trained]:
+        return [each for each in self.rounds or [self.saved] if "test" in each.data.parts]
+
+    @property
+    def judged_on(self) -> str:
+        return "test" if self.testers else "out_of_fold" if self.saved.validation else "train"
+
+    def pooled(self, thresholds: list[float]) -> Predicted:
+        """Each tester cuts its own rows, so that no threshold has seen the rows that judge it."""
+        parts = [predicted(each, "test") for each in self.testers]
+        return Predicted(
+            np.concatenate([part.logits for part in parts]),
+            np.concatenate([part.y for part in parts]),
+            np.concatenate([part.alike for part in parts]),
+            np.repeat(thresholds, [len(part.y) for part in parts]),
+        )
+
+    def judged(self, threshold: float | None = None) -> Predicted:
+        """The fairest predictions that there are, cut at this threshold or the model's own."""
+        if not self.testers:
+            rows = predicted(self.saved, self.judged_on)
+        else:
+            rows = self.pooled([each.classifier.threshold for each in self.testers])
+        return rows if threshold is None else replace(rows, threshold=threshold)
+
+
+def model_results(tested: Tested) -> ModelResults:
+    saved, judged = tested.saved, tested.judged()
+    descent, threshold, rate = saved.descent, saved.classifier.threshold, saved.data.train.y.mean()
+    cuts = {"default": scores.cut(tested.judged(0.5), 0.5)}
+    if (balanced := balanced_threshold(saved)) is not None:
+        own = [balanced_threshold(each) or balanced for each in tested.testers]
+        cuts["balanced"] = scores.cut(
+            tested.pooled(own) if own else tested.judged(balanced), balanced
+        )
+    if threshold not in (0.5, balanced):
+        cuts["chosen"] = scores.cut(judged, threshold)
+    rises = importance([judge for each in tested.testers or [saved] for judge in judges_of(each)])
+    folds = predicted(saved, "out_of_fold") if saved.validation else None
     return ModelResults(
         members=len(descent.members),
         l2=descent.l2,
@@ -61,55 +100,73 @@ def model_results(data: Dataset, trained: Trained, judged_on: str) -> ModelResul
         epochs=descent.epochs,
         converged=descent.converged,
         threshold=threshold,
-        train=scores.scores(parts["train"], threshold, rate),
-        test=test,
-        out_of_fold=out_of_fold,
-        cuts={name: scores.cut(parts[judged_on], p) for name, p in cuts.items()},
-        importance=importance(data, trained),
+        train=scores.scores(predicted(saved, "train"), rate),
+        test=scores.held_out_scores(judged, rate) if tested.testers else None,
+        out_of_fold=scores.held_out_scores(folds, rate) if folds else None,
+        cuts=cuts,
+        importance={rise.feature: rise.mean for rise in rises},
+        importance_intervals={rise.feature: rise.interval for rise in rises},
+        matters=[rise.feature for rise in rises if rise.is_clear],
+    )
+
+
+def split_of(data: Dataset, rounds: int) -> Split:
+    dependence = data.sample.dependence
+    return Split(
+        stands_for="later dates"
+        if dependence.time
+        else "new subjects"
+        if dependence.subjects
+        else "new rows",
+        rounds=rounds,
+        subjects=dependence.subjects,
+        time=dependence.time,
     )
 
 
 def assemble(
-    data: Dataset,
-    settings: Settings,
-    trained: dict[str, Trained],
-    odds: Odds,
-    suspects: list[Suspect],
+    settings: Settings, tested: dict[str, Tested], odds: Odds, suspects: list[Suspect]
 ) -> Results:
-    validated = all(each.validation for each in trained.values())
-    part = "test" if "test" in data.parts else "out_of_fold" if validated else "train"
-    models = {kind: model_results(data, each, part) for kind, each in trained.items()}
-    intercept, coefficients = original_units(trained["logistic"].classifier)
+    models = {kind: model_results(each) for kind, each in tested.items()}
+    intercept, coefficients = original_units(tested["logistic"].saved.classifier)
     models["logistic"] = logistic = LogisticResults(
         **asdict(models["logistic"]), intercept=intercept, coefficients=coefficients
     )
+    dated = bool(tested["logistic"].saved.data.sample.dependence.time)
     notes = {ratio.note for ratio in odds.ratios.values()}
     if not logistic.l2 and NoEstimate.INFINITE in notes:
         logistic.converged = False  # its weights only grow too slowly to see
     for kind, model in models.items():
-        model.warnings = findings.problems(model, trained[kind].fault, notes, settings)
+        model.warnings = findings.problems(model, tested[kind].saved.fault, notes, settings, dated)
 
-    folds = (predictions(data, each).get("out_of_fold") for each in trained.values())
-    best = findings.recommend(*folds)
-    rows, rate = {name: len(r.y) for name, r in data.parts.items()}, data.parts["train"].y.mean()
-    rank = {name: i for i, name in enumerate(logistic.importance)}
+    best = "logistic"
+    if all(each.saved.validation for each in tested.values()):
+        best = findings.recommend(
+            *(predicted(each.saved, "out_of_fold") for each in tested.values())
+        )
+    data, rank = tested[best].saved.data, {name: i for i, name in enumerate(logistic.importance)}
+    labels = {"train": data.train.y}
+    if tested[best].testers:
+        labels["test"] = tested[best].judged().y
     return Results(
         warnings=suspects,
         recommended=best,
-        verdict=findings.verdict(models[best]),
+        verdict=findings.verdict(models[best], dated),
         label=data.label.name,
         positive=data.label.classes[1],
         negative=data.label.classes[0],
-        rows=RowCounts(rows["train"], rows.get("test", 0), data.dropped),
-        judged_on=part,
+        rows=RowCounts(len(data.train.y), len(labels.get("test", ())), data.dropped),
+        split=split_of(data, len(tested[best].testers)),
+        judged_on=tested[best].judged_on,
         features=[feature.name for feature in data.features],
-        ignored=data.ignored,
+        ignored=data.sample.left_out,
         notes=data.notes,
         settings=settings,
-        baseline={name: scores.base_rate_accuracy(r.y, rate) for name, r in data.parts.items()},
+        baseline={
+            part: scores.base_rate_accuracy(y, data.train.y.mean()) for part, y in labels.items()
+        },
         models=models,
         odds_ratios=dict(sorted(odds.ratios.items(), key=lambda pair: rank[pair[1].feature])),
-        odds_ratios_note=odds.fit,
+        odds_fit=odds.fit,
         overlaps=odds.overlaps,
-        references={f.name: f.show(0) for f in data.features if isinstance(f, Category)},
     )

@@ -6,10 +6,9 @@ import numpy as np
 
 from bc_core.model import cross_entropy, sigmoid
 from bc_lab.evaluate import scores
-from bc_lab.evaluate.assess import predictions
-from bc_lab.evaluate.intervals import wilson_interval
+from bc_lab.evaluate.assess import Tested
+from bc_lab.evaluate.intervals import share_interval
 from bc_lab.model.classifier import mean_logits
-from bc_lab.prepare.dataset import Dataset
 from bc_lab.prepare.split import sample_keeping_rare
 from bc_lab.train.trained import Trained
 
@@ -31,10 +30,10 @@ class Diagnostics(NamedTuple):
     threshold: float
 
 
-def learning_curves(data: Dataset, trained: Trained) -> dict[str, dict[int, float]]:
+def learning_curves(trained: Trained) -> dict[str, dict[int, float]]:
     """Large parts are sampled."""
     curves: dict[str, dict[int, float]] = {}
-    for part, own in data.parts.items():
+    for part, own in trained.data.parts.items():
         values, y = own.values, own.y
         rows, weights = sample_keeping_rare(y, 5_000)
         X = trained.classifier.encoder.matrix(values[rows])
@@ -52,23 +51,23 @@ def thinned(x: np.ndarray, y: np.ndarray) -> Curve:
     return x[picks], y[picks]
 
 
-def calibration_bins(p: np.ndarray, y: np.ndarray) -> np.ndarray:
+def calibration_bins(rows: scores.Predicted) -> np.ndarray:
     """Each bin holds as much of p (1 - p), and so as much evidence. A rare class gets its share."""
-    order = np.argsort(p)
+    p, y, order = rows.p, rows.y, np.argsort(rows.p)
     evidence = np.cumsum((p * (1 - p))[order] + 1e-12)
     count = int(np.clip(evidence[-1] / 4, 3, 10))
     edges = np.linspace(0, evidence[-1], count + 1)[1:-1]
     parts = np.split(order, np.searchsorted(evidence, edges))
     bins = [
-        (p[at].mean(), y[at].mean(), *wilson_interval(y[at].mean(), len(at)))
+        (p[at].mean(), y[at].mean(), *share_interval(y[at], rows.alike[at]))
         for at in parts
         if len(at)
     ]
     return np.array(bins).T
 
 
-def diagnose(data: Dataset, trained: Trained, part: str) -> Diagnostics:
-    rows, threshold = predictions(data, trained)[part], trained.classifier.threshold
+def diagnose(tested: Tested) -> Diagnostics:
+    rows, threshold = tested.judged(), tested.saved.classifier.threshold
     logits, y = rows.logits, rows.y
     roc = precision_recall = None
     if np.ptp(y):
@@ -77,14 +76,14 @@ def diagnose(data: Dataset, trained: Trained, part: str) -> Diagnostics:
         precision_recall = thinned(hits / hits[-1], hits / (hits + false_alarms))
     p, edges = sigmoid(logits), np.linspace(0, 1, 21)
     counts = np.array([np.histogram(p[y == k], edges)[0] for k in (0, 1)])
-    summary = scores.scores(rows, threshold, data.parts["train"].y.mean())
+    summary = scores.scores(rows, tested.saved.data.train.y.mean())
     return Diagnostics(
-        learning_curves(data, trained),
+        learning_curves((tested.rounds or [tested.saved])[0]),
         roc,
         precision_recall,
         summary.auc,
         float(y.mean()),
-        calibration_bins(p, y),
+        calibration_bins(rows),
         np.array(summary.confusion),
         edges,
         counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),

@@ -18,13 +18,11 @@ from bc_lab.evaluate.scores import Predicted, base_rate_cost
 from bc_lab.train.settings import Settings
 
 
-def recommend(logistic: Predicted | None, network: Predicted | None) -> str:
+def recommend(logistic: Predicted, network: Predicted) -> str:
     """From out-of-fold predictions for the same rows."""
-    if not (logistic and network):
-        return "logistic"
     gains = logistic.costs - network.costs
     # The network's slope and shift were fitted to these rows, which is worth about 2 in the sum.
-    sure = margin(gains, logistic.groups) + 2 / len(gains)
+    sure = margin(gains, logistic.alike) + 2 / len(gains)
     # Where both are nearly perfect, a share of next to nothing is no gain.
     worthwhile = max(
         0.01 * logistic.costs.mean(), 0.005 * base_rate_cost(logistic.y, logistic.y.mean())
@@ -52,13 +50,14 @@ def leaves_room(test: HeldOutScores, folds: HeldOutScores) -> bool:
     return best_auc >= shown and best_cost < test.base_rate_cost
 
 
-def evidence(model: ModelResults) -> Evidence:
+def evidence(model: ModelResults, dated: bool) -> Evidence:
     scores, folds = model.held_out, model.out_of_fold
     if not scores:
         return Evidence.NONE_HELD_OUT
     if has_learned(scores):
         return Evidence.LEARNED
-    if folds and has_learned(folds) and leaves_room(scores, folds):
+    # A fold of dated rows is predicted from later ones too, which can give its future away.
+    if folds and not dated and has_learned(folds) and leaves_room(scores, folds):
         return Evidence.UNCONFIRMED
     return Evidence.ONE_CLASS_HELD_OUT if scores.auc is None else Evidence.NOT_LEARNED
 
@@ -73,6 +72,7 @@ def problems(
     fault: Fault | None,
     odds: Collection[NoEstimate | None],
     settings: Settings,
+    dated: bool,
 ) -> list[Fault | Problem]:
     # With a rare class or no signal, a healthy network also predicts one class everywhere.
     found: list[Fault | Problem] = [fault] if fault and fault.cause else []
@@ -81,13 +81,13 @@ def problems(
         found += [Problem.REPEATED_TERMS] if NoEstimate.REPEATS in odds else []
     if not model.converged and not found:
         found.append(Problem.NOT_CONVERGED)
-    return found + score_problems(model, settings)
+    return found + score_problems(model, settings, evidence(model, dated))
 
 
-def score_problems(model: ModelResults, settings: Settings) -> list[Problem]:
+def score_problems(model: ModelResults, settings: Settings, shown: Evidence) -> list[Problem]:
     if not (scores := model.held_out):
         return [] if beats_base_rate(model.train) else [Problem.NO_BETTER_IN_TRAINING]
-    found, shown = [], evidence(model)
+    found = []
     learned = shown in (Evidence.LEARNED, Evidence.UNCONFIRMED)
     # With a cross-validated L2, a gap between the two costs is the best that these rows allow.
     if overfits(model.train, scores) and (settings.l2 is not None or not learned):
@@ -99,7 +99,7 @@ def score_problems(model: ModelResults, settings: Settings) -> list[Problem]:
     return [*found, Problem.ONLY_RANKS if ranks_clearly(scores) else Problem.NO_BETTER]
 
 
-def verdict(model: ModelResults) -> Verdict:
+def verdict(model: ModelResults, dated: bool) -> Verdict:
     # For each cut, how well it serves the class that it serves worse.
     worst = {
         name: min(cut.sensitivity, cut.specificity)
@@ -107,4 +107,4 @@ def verdict(model: ModelResults) -> Verdict:
         if cut.sensitivity is not None and cut.specificity is not None
     }
     is_poor = worst.get("default", 1) < min(0.5, worst.get("balanced", 0))
-    return Verdict(evidence(model), cut_is_poor=model.threshold == 0.5 and is_poor)
+    return Verdict(evidence(model, dated), cut_is_poor=model.threshold == 0.5 and is_poor)

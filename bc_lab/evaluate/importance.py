@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from bc_core.model import Model, cross_entropy, sigmoid
-from bc_lab.evaluate.intervals import wilson_interval
+from bc_lab.evaluate.intervals import around, margin, share_interval
+from bc_lab.evaluate.results import Interval
 from bc_lab.model.classifier import merged
 from bc_lab.model.features import Category, Feature
 from bc_lab.model.terms import Encoder, Term
-from bc_lab.prepare.dataset import Dataset
+from bc_lab.prepare.dataset import Dataset, Rows
 from bc_lab.prepare.split import sample_keeping_rare
 from bc_lab.train.trained import Trained
 
 MOST_PLACES = 12  # of one feature's effect
+LEAST_RISE = 0.0005  # less is not worth naming, however sure
 
 
 class WhatIf:
@@ -43,27 +45,62 @@ class WhatIf:
         return self.rest.logits(self.Z + shift @ self.W[used]).ravel()
 
 
-def importance(data: Dataset, trained: Trained) -> dict[str, float]:
-    """How much the cost rises when a feature is shuffled, on rows that the model has not seen."""
-    part = data.parts.get("test") or data.parts["train"]
-    judges = [(trained.classifier.members, np.arange(len(part.y)))]
+class Judge(NamedTuple):
+    """Members of a model, and rows that they have not seen, if there are any."""
+
+    encoder: Encoder
+    members: list[Model]
+    rows: Rows
+    held: np.ndarray  # positions among those rows
+
+
+def judges_of(trained: Trained) -> list[Judge]:
+    model, data = trained.classifier, trained.data
     if "test" not in data.parts and trained.validation:
-        judges = trained.validation.judges
-    most = int(np.clip(40_000 / len(data.features), 200, 4_000)) // len(judges)
-    rng, rises, total = np.random.default_rng(0), np.zeros(len(data.features)), 0.0
-    for members, held in judges:
-        picks, weights = sample_keeping_rare(part.y[held], most)
-        repeats = max(1, most // len(picks) // 2)  # few rows are shuffled several times
-        rows, weights = np.tile(held[picks], repeats), np.tile(weights, repeats) / repeats
-        donors = held[rng.permutation(max(len(rows), len(held)))[: len(rows)] % len(held)]
-        what_if = WhatIf(trained.classifier.encoder, members, part.values[rows])
-        before = cross_entropy(what_if.logits(0, part.values[rows, 0]), part.y[rows])
-        for j in range(len(rises)):
-            after = cross_entropy(what_if.logits(j, part.values[donors, j]), part.y[rows])
-            rises[j] += weights @ (after - before)
-        total += weights.sum()
-    order = np.argsort(-rises, kind="stable")
-    return {data.features[j].name: float(rises[j] / total) for j in order}
+        return [Judge(model.encoder, own, data.train, at) for own, at in trained.validation.judges]
+    rows = data.parts.get("test", data.train)
+    return [Judge(model.encoder, model.members, rows, np.arange(len(rows.y)))]
+
+
+def shuffled(judge: Judge, most: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """For a sample of the rows: their rises in cost (features, rows), weights and likeness."""
+    part, held = judge.rows, judge.held
+    picks, weights = sample_keeping_rare(part.y[held], most)
+    repeats = max(1, most // len(picks) // 2)  # few rows are shuffled several times
+    rows = np.tile(held[picks], repeats)
+    donors = held[rng.permutation(max(len(rows), len(held)))[: len(rows)] % len(held)]
+    what_if = WhatIf(judge.encoder, judge.members, part.values[rows])
+    before = cross_entropy(what_if.logits(0, part.values[rows, 0]), part.y[rows])
+    rises = [
+        cross_entropy(what_if.logits(j, part.values[donors, j]), part.y[rows]) - before
+        for j in range(part.values.shape[1])
+    ]
+    return (
+        np.reshape(rises, (len(rises), repeats, -1)).mean(axis=1),
+        weights,
+        part.alike[held[picks]],
+    )
+
+
+class Rise(NamedTuple):
+    feature: str
+    mean: float
+    interval: Interval | None
+    is_clear: bool  # above zero, even allowing for the number of features
+
+
+def importance(judges: list[Judge]) -> list[Rise]:
+    """How much the cost rises when each feature is shuffled, the largest first."""
+    features, rng = judges[0].encoder.features, np.random.default_rng(0)
+    most = max(int(np.clip(40_000 / len(features), 200, 4_000)) // len(judges), 100)
+    rises, weights, alike = zip(*(shuffled(judge, most, rng) for judge in judges), strict=True)
+    weight, groups, found = np.concatenate(weights), np.concatenate(alike), []
+    for feature, own in zip(features, np.hstack(rises), strict=True):
+        mean = float(np.average(own, weights=weight))
+        pulls = (own - mean) * weight / weight.mean()
+        least = max(margin(pulls, groups, p=min(0.05, 0.1 / len(features))), LEAST_RISE)
+        found.append(Rise(feature.name, mean, around(mean, margin(pulls, groups)), mean > least))
+    return sorted(found, key=lambda rise: -rise.mean)
 
 
 class Effect(NamedTuple):
@@ -94,6 +131,8 @@ def bins(feature: Feature, values: np.ndarray) -> list[np.ndarray]:
 def effects(data: Dataset, models: dict[str, Trained], names: list[str]) -> list[Effect]:
     values = np.vstack([part.values for part in data.parts.values()])
     y = np.concatenate([part.y for part in data.parts.values()])
+    # A test table numbers its groups, and each part its blocks of time, from 0.
+    alike = np.vstack([2 * part.alike + k for k, part in enumerate(data.parts.values())])
     rows, weights = sample_keeping_rare(y, 600)
     what_ifs = {
         kind: WhatIf(m.classifier.encoder, m.classifier.members, values[rows])
@@ -104,7 +143,7 @@ def effects(data: Dataset, models: dict[str, Trained], names: list[str]) -> list
         column = np.ascontiguousarray(values[:, j])
         groups = bins(data.features[j], column)
         steps = np.array([np.median(column[at]) for at in groups])
-        observed = [(y[at].mean(), *wilson_interval(y[at].mean(), at.sum())) for at in groups]
+        observed = [(y[at].mean(), *share_interval(y[at], alike[at])) for at in groups]
         predicted = {
             kind: np.array([np.average(sigmoid(each.logits(j, x)), weights=weights) for x in steps])
             for kind, each in what_ifs.items()

@@ -12,7 +12,7 @@ MOST_STEPS = 50
 
 def blocks(X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
     """The rows in float64 with a 1 in front, a cache-sized block at a time."""
-    size = max(256, 100_000 // X.shape[1])
+    size = max(256, 100_000 // (X.shape[1] + 1))
     for start in range(0, len(X), size):
         rows = slice(start, start + size)
         block = np.ones((len(X[rows]), X.shape[1] + 1), order="F")
@@ -39,6 +39,10 @@ def whitening(curvature: np.ndarray) -> np.ndarray:
 def fit_unpenalised(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The intercept and weights, and the logits. Separated rows end up fitted for CERTAIN."""
     w, logits = np.zeros(X.shape[1] + 1), np.zeros(len(X))
+    if len(X) > 50_000 and np.ptp(y[::16]):  # a sample takes the first steps
+        rough, rough_logits = fit_unpenalised(X[::16], y[::16])
+        if np.abs(rough_logits).max() < -np.log(CERTAIN):
+            w, logits = rough, logits_of(X, rough)
     for _ in range(MOST_STEPS):
         P, residuals = whitening(information(X, logits)), y - sigmoid(logits)
         step = P @ P.T @ sum(residuals[rows] @ A for rows, A in blocks(X))
@@ -46,6 +50,6 @@ def fit_unpenalised(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarra
         while (costs := cross_entropy(logits + change, y)).sum() > before + 1e-9 * len(y):
             step, change = step / 2, change / 2  # a whole step can overshoot
         w, logits = w + step, logits + change
-        if np.abs(change[costs > CERTAIN / 10]).max(initial=0) < 1e-4:
+        if np.abs(change[costs > CERTAIN / 10]).max(initial=0) < 1e-3:
             break
     return w, logits

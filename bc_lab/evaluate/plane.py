@@ -53,7 +53,7 @@ class Panel(NamedTuple):
 def find_axes(data: Dataset, names: Names) -> list[int]:
     """The positions among the features of the columns named for the picture."""
     used = [feature.name for feature in data.features]
-    chosen = find_all(data.heading, names)
+    chosen = find_all(data.sample.heading, names)
     if chosen and not (
         len(set(chosen)) == len(chosen) == min(2, len(used)) and set(chosen) <= set(used)
     ):
@@ -134,7 +134,7 @@ class Plane:
 
     @cached_property
     def scene(self) -> Scene:
-        is_test = self.drawn >= len(self.data.parts["train"].y)
+        is_test = self.drawn >= len(self.data.train.y)
         sides = {"train": ~is_test, "test": is_test}
         points = {
             part: (self.points[sides[part]], self.y[self.drawn][sides[part]])
@@ -182,7 +182,7 @@ class Plane:
         """A row for each place on a grid, with any other feature at its median or commonest."""
         typical = [
             f.fill if isinstance(f, Number) else np.bincount(x[~np.isnan(x)].astype(int)).argmax()
-            for f, x in zip(self.data.features, self.data.parts["train"].values.T, strict=True)
+            for f, x in zip(self.data.features, self.data.train.values.T, strict=True)
         ]
         values = np.asfortranarray(np.tile(np.array(typical, float), (size**2, 1)))
         for j, x in zip(self.positions, bc_utils.grid_points(self.limits, size).T, strict=False):

@@ -1,10 +1,12 @@
 """What a fit finds, as data. `show` puts it into words, and docs/formats.md describes its JSON."""
 
 from enum import Enum, StrEnum, auto
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bc_core.model import Fault
+from bc_lab.prepare.columns import Reason
 from bc_lab.train.settings import Settings
 
 Interval = tuple[float, float]
@@ -14,6 +16,9 @@ class Intervals(Struct):
     cost: Interval | None
     accuracy: Interval | None
     auc: Interval | None
+    brier: Interval | None
+    calibration_slope: Interval | None
+    calibration_intercept: Interval | None
 
 
 class Scores(Struct):
@@ -22,6 +27,7 @@ class Scores(Struct):
     auc: float | None  # None with only one class
     confusion: list[list[int]]  # a row for each true class
     base_rate_cost: float
+    brier: float
 
     @property
     def rows(self) -> int:
@@ -29,6 +35,8 @@ class Scores(Struct):
 
 
 class HeldOutScores(Scores):
+    calibration_slope: float | None  # None where there is no finite estimate
+    calibration_intercept: float | None
     intervals: Intervals
 
 
@@ -37,6 +45,7 @@ class Cut(Struct):
     sensitivity: float | None
     specificity: float | None
     precision: float | None
+    intervals: dict[str, Interval | None]  # for those three
 
 
 class Problem(Enum):
@@ -65,6 +74,8 @@ class ModelResults(Struct):
     out_of_fold: HeldOutScores | None
     cuts: dict[str, Cut]
     importance: dict[str, float]  # the largest first
+    importance_intervals: dict[str, Interval | None]
+    matters: list[str]  # the features whose importance is clearly above zero
     warnings: list[Fault | Problem] = []
 
     @property
@@ -103,19 +114,42 @@ class NoEstimate(StrEnum):
     REPEATS = "repeats other terms"
     INFINITE = "no finite estimate"
     TOO_LARGE = "too large for one unit: rescale it"
+    REFERENCE = "reference"
 
 
-class OddsRatio(Struct, kw_only=True):
+class Estimate(Struct, kw_only=True):
+    """Odds, or their ratio."""
+
     estimate: float | None = None
     low: float | None = None
     high: float | None = None
     p: float | None = None
-    per: float = 1.0
     note: NoEstimate | None = None
+    coefficient: float | None = None  # its logarithm
+    standard_error: float | None = None
+
+
+class Level(Struct):
+    name: str
+    rows: int
+    events: int  # rows of class 1
+
+
+class Band(Estimate, kw_only=True):
+    name: str
+    rows: int
+    events: int
+
+
+class OddsRatio(Estimate, kw_only=True):
     feature: str
+    per: float = 1.0
+    level: int | None = None  # its position among the feature's `categories`
+    unadjusted: Estimate | None = None
+    bands: list[Band] | None = None
 
 
-class Obstacle(Enum):
+class Obstacle(StrEnum):
     """To odds ratios, or to their intervals."""
 
     TOO_FEW_ROWS = auto()
@@ -128,10 +162,18 @@ class OddsFit(Struct):
     """What the odds ratios rest on."""
 
     rows: int
-    rarer: int  # rows of the rarer class
-    terms: dict[str, int]  # for each feature, how many
-    groups: int | None = None  # None if the rows are independent
+    events: int
+    incomplete: int  # rows with a gap, which it does without
+    left_out: list[str]  # features with too many gaps
+    groups: int | None  # None if the rows are independent
+    terms: dict[str, int] = field(default_factory=dict)  # for each feature, how many
     obstacle: Obstacle | None = None
+    intercept: Estimate | None = None
+    categories: dict[str, list[Level]] = field(default_factory=dict)  # the reference first
+
+    @property
+    def rarer(self) -> int:
+        return min(self.events, self.rows - self.events)
 
 
 class Way(Enum):
@@ -142,6 +184,7 @@ class Way(Enum):
     CUT = auto()
     WHERE_BLANK = auto()
     WHERE_FILLED = auto()
+    WHERE_NOT_ZERO = auto()
 
 
 class Giveaway(Struct):
@@ -162,13 +205,26 @@ class SeenTestRows(Struct):
     rows: int
 
 
-Suspect = Giveaway | WildCells | SeenTestRows
+class SharedSubjects(Struct):
+    columns: list[str]
+    shared: int
+    rows: int
+
+
+Suspect = SharedSubjects | Giveaway | WildCells | SeenTestRows
 
 
 class RowCounts(Struct):
     train: int
     test: int
     dropped: int
+
+
+class Split(Struct):
+    stands_for: Literal["new rows", "new subjects", "later dates"]
+    rounds: int  # of testing: 4 where each quarter has its turn, else 1 or 0
+    subjects: list[str]
+    time: str | None
 
 
 class Results(Struct):
@@ -179,17 +235,17 @@ class Results(Struct):
     positive: str
     negative: str
     rows: RowCounts
+    split: Split
     judged_on: str
     features: list[str]
-    ignored: dict[str, str]
+    ignored: dict[str, Reason]
     notes: list[str]
     settings: Settings
     baseline: dict[str, float]
     models: dict[str, ModelResults]
     odds_ratios: dict[str, OddsRatio]
-    odds_ratios_note: OddsFit
+    odds_fit: OddsFit
     overlaps: dict[str, float]
-    references: dict[str, str]  # for each feature of categories
 
     @property
     def best(self) -> ModelResults:

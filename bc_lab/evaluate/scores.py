@@ -1,22 +1,36 @@
 """How good predictions are."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec.structs import asdict
 
 from bc_core.model import cross_entropy, sigmoid
-from bc_lab.evaluate.intervals import auc_interval, cost_interval, share_interval
-from bc_lab.evaluate.results import Cut, HeldOutScores, Intervals, Scores
+from bc_lab.evaluate.intervals import around, auc_interval, loss_interval, margin, share_interval
+from bc_lab.evaluate.newton import CERTAIN, fit_unpenalised, information, whitening
+from bc_lab.evaluate.results import Cut, HeldOutScores, Interval, Intervals, Scores
+
+SURE_MISTAKE = -math.log(0.05)  # the cost of giving the true class 5%
 
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
     logits: np.ndarray
     y: np.ndarray
-    groups: np.ndarray
+    alike: np.ndarray  # see intervals.py
+    threshold: float | np.ndarray = 0.5
 
-    @property
+    @cached_property
+    def p(self) -> np.ndarray:
+        return sigmoid(self.logits)
+
+    @cached_property
+    def flagged(self) -> np.ndarray:
+        return self.p > self.threshold
+
+    @cached_property
     def costs(self) -> np.ndarray:
         return cross_entropy(self.logits, self.y)
 
@@ -35,56 +49,85 @@ def roc_curve(logits: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return np.append(0, false_alarms / false_alarms[-1]), np.append(0, hits / hits[-1])
 
 
-def balanced_threshold(rows: Predicted) -> float:
+def balanced_threshold(logits: np.ndarray, y: np.ndarray) -> float:
     """The probability at which sensitivity and specificity are closest."""
-    levels, hits, false_alarms = falling_cut(rows.logits, rows.y)
+    levels, hits, false_alarms = falling_cut(logits, y)
     if len(levels) < 2 or not hits[-1] or not false_alarms[-1]:
         return 0.5
     k = np.abs(hits / hits[-1] - (1 - false_alarms / false_alarms[-1]))[:-1].argmin()
     return float(sigmoid(levels[k : k + 2].mean()))
 
 
-def confusion(rows: Predicted, threshold: float) -> np.ndarray:
-    """A row for each true class."""
-    return np.bincount(2 * rows.y + (sigmoid(rows.logits) > threshold), minlength=4).reshape(2, 2)
-
-
 def cut(rows: Predicted, threshold: float) -> Cut:
-    (rejections, false_alarms), (misses, hits) = confusion(rows, threshold).tolist()
-
-    def share(part: int, rest: int) -> float | None:
-        return part / (part + rest) if part + rest else None
-
+    """`threshold` is the one to report."""
+    right = rows.flagged == rows.y
+    among = {"sensitivity": rows.y == 1, "specificity": rows.y == 0, "precision": rows.flagged}
     return Cut(
         threshold,
-        sensitivity=share(hits, misses),
-        specificity=share(rejections, false_alarms),
-        precision=share(hits, false_alarms),
+        **{name: float(right[at].mean()) if at.any() else None for name, at in among.items()},
+        intervals={
+            name: share_interval(right[at], rows.alike[at]) if at.any() else None
+            for name, at in among.items()
+        },
     )
 
 
-def scores(rows: Predicted, threshold: float, rate: float) -> Scores:
+def scores(rows: Predicted, rate: float) -> Scores:
     """`rate` is the share of class 1 in training."""
-    counts, auc = confusion(rows, threshold), None
+    auc = None
     if np.ptp(rows.y):
         false_rate, true_rate = roc_curve(rows.logits, rows.y)
         auc = float(np.trapezoid(true_rate, false_rate))
     return Scores(
         cost=float(rows.costs.mean()),
-        accuracy=float(counts.trace() / counts.sum()),
+        accuracy=float(np.mean(rows.flagged == rows.y)),
         auc=auc,
-        confusion=counts.tolist(),
+        confusion=np.bincount(2 * rows.y + rows.flagged, minlength=4).reshape(2, 2).tolist(),
         base_rate_cost=base_rate_cost(rows.y, rate),
+        brier=float(np.mean((rows.p - rows.y) ** 2)),
     )
 
 
-def held_out_scores(rows: Predicted, threshold: float, rate: float) -> HeldOutScores:
-    intervals = Intervals(
-        cost=cost_interval(rows.costs, rows.groups),
-        accuracy=share_interval((sigmoid(rows.logits) > threshold) == rows.y, rows.groups),
-        auc=auc_interval(rows.logits, rows.y, rows.groups),
+def calibration_slope(rows: Predicted) -> tuple[float | None, Interval | None]:
+    """Of the labels on the logits. Under 1, the model is too sure of itself."""
+    ones, zeros = (rows.logits[rows.y == k] for k in (1, 0))
+    if not (len(ones) and len(zeros) and ones.min() < zeros.max() and zeros.min() < ones.max()):
+        return None, None
+    w, logits = fit_unpenalised(X := rows.logits[:, None], rows.y)
+    P = whitening(information(X, logits))
+    of_one, of_logit = (P @ P.T)[1]
+    pulls = len(X) * (rows.y - sigmoid(logits)) * (of_one + of_logit * rows.logits)
+    return float(w[1]), around(float(w[1]), margin(pulls, rows.alike))
+
+
+def calibration_intercept(rows: Predicted) -> tuple[float | None, Interval | None]:
+    """What the logits need added to give the right share of class 1."""
+    shift = 0.0
+    for _ in range(100 if np.ptp(rows.y) else 0):
+        p = sigmoid(rows.logits + shift)
+        pulls = (rows.y - p) / max(np.mean(p * (1 - p)), CERTAIN)
+        if abs(pulls.mean()) < 1e-8:
+            return shift, around(shift, margin(pulls, rows.alike))
+        shift += float(np.clip(pulls.mean(), -1, 1))
+    return None, None
+
+
+def held_out_scores(rows: Predicted, rate: float) -> HeldOutScores:
+    slope, slope_interval = calibration_slope(rows)
+    intercept, intercept_interval = calibration_intercept(rows)
+    return HeldOutScores(
+        **asdict(scores(rows, rate)),
+        calibration_slope=slope,
+        calibration_intercept=intercept,
+        intervals=Intervals(
+            cost=loss_interval(rows.costs, rows.alike, mistake=SURE_MISTAKE),
+            accuracy=share_interval(rows.flagged == rows.y, rows.alike),
+            auc=auc_interval(rows.logits, rows.y, rows.alike),
+            brier=loss_interval((rows.p - rows.y) ** 2, rows.alike, mistake=0.5),
+            calibration_slope=slope_interval,
+            calibration_intercept=intercept_interval,
+        ),
     )
-    return HeldOutScores(**asdict(scores(rows, threshold, rate)), intervals=intervals)
 
 
 def base_rate_cost(y: np.ndarray, rate: float) -> float:

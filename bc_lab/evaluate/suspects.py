@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import bc_utils
-from bc_lab.evaluate.results import Giveaway, SeenTestRows, Suspect, Way, WildCells
+from bc_lab.evaluate.results import Giveaway, SeenTestRows, SharedSubjects, Suspect, Way, WildCells
 from bc_lab.evaluate.scores import falling_cut
 from bc_lab.model.features import Feature, Number
 from bc_lab.prepare.dataset import Dataset
@@ -56,7 +56,10 @@ def giveaway(
     for way, (wrong, value) in ways.items():
         if wrong <= few:
             return Giveaway(feature.name, way, 1 - wrong / len(y), value)
-    for way, rows in ((Way.WHERE_BLANK, blank), (Way.WHERE_FILLED, ~blank)):
+    parts = {Way.WHERE_BLANK: blank, Way.WHERE_FILLED: ~blank}
+    if isinstance(feature, Number) and np.mean(values == 0) >= 0.05:  # 0 often stands for blank
+        parts[Way.WHERE_NOT_ZERO] = ~blank & (values != 0)
+    for way, rows in parts.items():
         if 0.05 <= rows.mean() < 1 and not np.ptp(y[rows]):
             k = y[rows][0]
             if np.mean(y == k) ** rows.sum() < 1e-9:  # far beyond chance
@@ -65,9 +68,9 @@ def giveaway(
 
 
 def giveaways(data: Dataset) -> Iterator[Giveaway]:
-    features, rows = data.everything
+    features, rows = data.everything.features, data.everything.train
     y, classes = rows.y, data.label.classes
-    if np.bincount(y).min() < LEAST_OF_EACH or data.heading.simulated:
+    if np.bincount(y).min() < LEAST_OF_EACH or data.sample.heading.simulated:
         return
     sample, _ = sample_keeping_rare(y, 4_000)
     for feature, column in zip(features, rows.values.T, strict=True):
@@ -90,24 +93,31 @@ def usual_range(values: np.ndarray, widths: float) -> tuple[float, float]:
 
 
 def wild_cells(data: Dataset) -> Iterator[WildCells]:
-    features, rows = data.everything
+    features, rows = data.everything.features, data.everything.train
     for feature, values in zip(features, rows.values.T, strict=True):
         if isinstance(feature, Number):
             low, high = usual_range(values, WILD)
             if len(wild := np.flatnonzero((values < low) | (values > high))):
-                place = data.heading.place
+                place = data.sample.heading.place
                 cells = [(feature.show(values[i]), f"{place} {rows.places[i]}") for i in wild[:3]]
                 yield WildCells(feature.name, len(wild), cells)
 
 
 def seen_test_rows(data: Dataset) -> Iterator[SeenTestRows]:
     if data.test_fraction is None:
-        train, test = data.parts["train"], data.parts["test"]
+        train, test = data.train, data.parts["test"]
         groups = copies(list(np.vstack([train.values, test.values]).T), np.append(train.y, test.y))
         seen = np.isin(groups[len(train.y) :], groups[: len(train.y)])
         if seen.mean() >= 0.02:
             yield SeenTestRows(int(seen.sum()), len(seen))
 
 
+def shared_subjects(data: Dataset) -> Iterator[SharedSubjects]:
+    """With a split by time, later rows of the same subjects are what is asked for."""
+    if data.known_subjects and not data.sample.dependence.time:
+        names = list(data.sample.subject_cells)
+        yield SharedSubjects(names, data.known_subjects, len(data.parts["test"].y))
+
+
 def find_suspects(data: Dataset) -> list[Suspect]:
-    return [*giveaways(data), *seen_test_rows(data), *wild_cells(data)]
+    return [*shared_subjects(data), *giveaways(data), *seen_test_rows(data), *wild_cells(data)]

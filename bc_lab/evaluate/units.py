@@ -17,7 +17,7 @@ class Layer(NamedTuple):
 
 def hidden_layers(plane: Plane, network: Classifier) -> list[Layer]:
     [model], encoder = network.members, network.encoder
-    dead = model.dead_units(encoder.matrix(plane.data.parts["train"].values))
+    dead = model.dead_units(encoder.matrix(plane.data.train.values))
     size = min(101, int(np.sqrt(2e7 / max(len(encoder.terms), len(encoder.features)))))
     shown = MOST_UNITS // len(dead)
     batches = [

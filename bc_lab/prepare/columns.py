@@ -1,6 +1,7 @@
 """What each column is: numbers, categories, or on clear evidence nothing to learn from."""
 
 import re
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -17,21 +18,34 @@ NUMBERED = re.compile(r"(?s)\d+[.):] \D.*")  # 1. Never married
 CODE = re.compile(r"[^a-zA-Z]*[A-Z][^a-z]*")  # C, V45.81, PC 17599
 FEW_VALUES = 20  # more are no set of bands or ordinals
 LEAST_CODES, CODES_SHARE = 3, 0.1  # different codes, and their share of the cells
+MOST_CATEGORIES = 100  # the rarer ones beyond these are pooled
+USEFUL_ROWS = 20  # for a category's rate to say anything
 MOST_NAMES = 10  # more words, if mostly different, are no categories
 
 
-class LeftOut(NamedTuple):
-    reason: str
+class Reason(StrEnum):
+    """Why a column is no feature. The values are those in results.json."""
+
+    IGNORED = "named in --ignore"
+    GROUP = "named in --group"
+    TIME = "named in --time"
+    NOT_WANTED = "not in --features"
+    ROW_NUMBERS = "row numbers"
+    IDENTIFIER = "identifier"
+    FREE_TEXT = "identifiers or free text"
+    DATES = "dates"
+    CONSTANT = "constant"
+    EMPTY = "empty"
 
 
 Column = Numbers | Categories
 
 
-def read_column(table: Table, name: str, wanted: bool, categorical: bool) -> Column | LeftOut:
+def read_column(table: Table, name: str, wanted: bool, categorical: bool) -> Column | Reason:
     """A `wanted` column stays unless it is empty."""
     column = table.frame[name]
     if not wanted and read_identifier(table, name):
-        return LeftOut("identifier")
+        return Reason.IDENTIFIER
     may_be_numbers = (
         not categorical and column.dtype.kind not in "bmM" and column.dtype != "category"
     )
@@ -39,15 +53,15 @@ def read_column(table: Table, name: str, wanted: bool, categorical: bool) -> Col
         numbers.check(table, name, ", or name the column in --categorical or --ignore")
         gaps = np.isnan(numbers.values)
         if gaps.all():
-            return LeftOut("empty")
+            return Reason.EMPTY
         if np.nanmin(numbers.values) < np.nanmax(numbers.values):
             reason = why_numbers_name_rows(table, name, numbers.values)
-            return LeftOut(reason) if reason and not wanted else numbers
+            return Reason(reason) if reason and not wanted else numbers
         if not gaps.any():  # with gaps it is ticked or blank, and so two categories
-            return numbers if wanted else LeftOut("constant")
+            return numbers if wanted else Reason.CONSTANT
     found = read_categories(column)
     if not any(found.names):
-        return LeftOut("empty")
+        return Reason.EMPTY
     return found if wanted else why_not_categories(found) or found
 
 
@@ -116,12 +130,25 @@ def are_mostly_different(found: Categories) -> bool:
     return enough and 2 * len(counts) > sum(counts)
 
 
+def are_mostly_rare(found: Categories) -> bool:
+    """Such as surnames: the categories that would keep their names hold few of the rows."""
+    counts = np.sort(found.counts)[::-1]
+    named = counts[:MOST_CATEGORIES]
+    return 2 * named.sum() < counts.sum() and np.median(named) < USEFUL_ROWS
+
+
 NO_CATEGORIES = [
-    (is_constant, "constant"),
-    (are_dates, "dates"),
-    (are_mostly_different, "identifiers or free text"),
+    (is_constant, Reason.CONSTANT),
+    (are_dates, Reason.DATES),
+    (are_mostly_different, Reason.FREE_TEXT),
+    (are_mostly_rare, Reason.FREE_TEXT),
 ]
 
 
-def why_not_categories(found: Categories) -> LeftOut | None:
-    return next((LeftOut(reason) for holds, reason in NO_CATEGORIES if holds(found)), None)
+def why_not_categories(found: Categories) -> Reason | None:
+    return next((reason for holds, reason in NO_CATEGORIES if holds(found)), None)
+
+
+def holds_dates(table: Table, name: str) -> bool:
+    column = table.frame[name]
+    return column.dtype.kind == "M" or are_dates(distinct_cells(column.iloc[:200]))

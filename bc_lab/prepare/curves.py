@@ -10,16 +10,18 @@ from bc_core.errors import InputError
 from bc_core.threads import in_order
 from bc_lab.model.features import Category, Feature
 from bc_lab.model.terms import Encoder, Term
-from bc_lab.prepare.encoding import MOST_CELLS, NOTHING_VARIES
+from bc_lab.prepare.encoding import NOTHING_VARIES
 from bc_lab.prepare.split import take_rows
 from bc_utils import sample_rows
 
-USUAL_TERMS = 2_000  # a wider table gets fewer curves for each number
+USUAL_TERMS, USUAL_CELLS = 2_000, 150_000_000  # a larger table gets fewer curves for each number
 KNOT_ROWS, KNOT_CELLS = 100_000, 10_000_000
-INTERVALS, MOST_STEPS = 8, 4
-SMOOTH_ROWS = 2_000  # up to here each ramp spans two intervals, so that the ramps overlap
-RANK_ROWS = 10_000  # beyond, the ramps alone do as well
+RAMPS_A, RAMPS_P, RAMPS_MOST = 1.3, 0.25, 24
+SPAN, RANK = 2, False
+MOST_STEPS = 8
+CUTS = 255
 CLEAR_STEP = 36  # χ², which is six standard errors
+FLAG_SCALE, RAMP_P = 0.7, 0.5
 
 
 def ramp(j: int, low: float, high: float) -> Term:
@@ -39,8 +41,8 @@ def clear_steps(rows: np.ndarray, ones: np.ndarray) -> Iterator[int]:
 
     def clearest(start: int, end: int) -> tuple[float, int, int, int]:
         left, left_ones = (each[start + 1 : end + 1] - each[start] for each in (rows, ones))
-        rate = left_ones[-1] / left[-1]
-        variance = left * (1 - left / left[-1]) * rate * (1 - rate)
+        rate = left_ones[-1] / max(left[-1], 1)
+        variance = left * (1 - left / max(left[-1], 1)) * rate * (1 - rate)
         chi2 = (left_ones - left * rate) ** 2 / (variance + 1)
         return chi2.max(), start, start + 1 + int(chi2.argmax()), end
 
@@ -52,65 +54,90 @@ def clear_steps(rows: np.ndarray, ones: np.ndarray) -> Iterator[int]:
         spans += [clearest(start, cut), clearest(cut, end)]
 
 
-def quantile_curves(
-    j: int, values: np.ndarray, counts: np.ndarray, rows: int, most: int
-) -> list[Term]:
-    """The number's rank, and ramps between its quantiles. With little room, only some ramps."""
-    intervals, has_room = min(INTERVALS, most), most >= INTERVALS + 2
-    if intervals < 2:
-        return []
-    weights = np.sqrt(counts).cumsum()  # so that one common value cannot take every knot
-    at = np.unique(np.searchsorted(weights, np.linspace(0, weights[-1], intervals + 1)))
-    span = 2 if has_room and rows <= SMOOTH_ROWS else 1
-    knots = np.pad(values[at], span - 1, mode="edge")
-    ramps = [ramp(j, low, high) for low, high in zip(knots, knots[span:], strict=False)]
-    if not has_room or rows > RANK_ROWS:
-        return ramps
-    ranks = (counts.cumsum() - counts / 2) / counts.sum()
-    return [Term("curve", (j,), x=tuple(values[at].tolist()), y=tuple(ranks[at].tolist())), *ramps]
+def knots(counts: np.ndarray, intervals: int) -> np.ndarray:
+    """Positions among a number's values. One common value cannot take them all."""
+    weights = np.sqrt(counts).cumsum()
+    return np.unique(np.searchsorted(weights, np.linspace(0, weights[-1], intervals + 1)))
 
 
-def number_terms(j: int, x: np.ndarray, y: np.ndarray, rows: int, most: int) -> list[Term]:
-    """The number itself without its outliers, curves along its quantiles, and any clear steps."""
-    known = ~np.isnan(x)
-    flags = [] if known.all() else [Term("missing", (j,))]
+def number_terms(
+    j: int, x: np.ndarray, y: np.ndarray, fold: np.ndarray, ramps: int
+) -> dict[Term, np.ndarray]:
+    """The number itself without its outliers, ramps between its quantiles, and any clear steps."""
+    known, folds = ~np.isnan(x), np.arange(fold.max() + 1)
+    terms = []
     values, where, counts = np.unique(x[known], return_inverse=True, return_counts=True)
-    if len(values) < 3:
-        return [ramp(j, *values), *flags] if len(values) == 2 else flags
-    curves = [ramp(j, *usual_ends(x[known])), *quantile_curves(j, values, counts, rows, most - 1)]
-    cuts = clear_steps(counts, np.bincount(where, y[known]))
-    for cut in islice(cuts, min(MOST_STEPS, most - len(curves))):
-        curves.append(ramp(j, values[cut - 1], values[cut]))
-    return [*dict.fromkeys(curves), *flags]
+    if len(values) > 1:
+        terms.append(ramp(j, *usual_ends(x[known])))
+    if len(values) > 2 and ramps > 1:
+        at = knots(counts, ramps)
+        corners = np.pad(values[at], SPAN - 1, mode="edge")
+        if RANK:
+            ranks = (counts.cumsum() - counts / 2) / counts.sum()
+            terms.append(
+                Term("curve", (j,), x=tuple(values[at].tolist()), y=tuple(ranks[at].tolist()))
+            )
+        terms += [ramp(j, low, high) for low, high in zip(corners, corners[SPAN:], strict=False)]
+    if not known.all():
+        terms.append(Term("missing", (j,)))
+    found = dict.fromkeys(terms, folds >= 0)
+    if len(values) > 2 and ramps > 1:
+        starts = (
+            np.union1d(0, knots(counts, CUTS)) if len(values) > CUTS else np.arange(len(values))
+        )
+        cells = fold[known] * len(starts) + np.searchsorted(starts, where, "right") - 1
+        rows, ones = (
+            np.bincount(cells, w, len(folds) * len(starts)).reshape(len(folds), -1)
+            for w in (None, y[known])
+        )
+        for k in folds:
+            for cut in islice(
+                clear_steps(rows.sum(0) - rows[k], ones.sum(0) - ones[k]), min(MOST_STEPS, ramps)
+            ):
+                step = ramp(j, values[starts[cut] - 1], values[starts[cut]])
+                found[step] = found.get(step, False) | (folds == k)
+    return found
 
 
 def scaled(term: Term, column: np.ndarray, is_first: bool) -> Term:
     """A number and its rank are standardised. Its ramps go half way, which favours broad ones."""
-    spread, scale = float(column.std()), 0.7  # of a 0/1 term
+    spread, scale = float(column.std()), FLAG_SCALE  # of a 0/1 term
     if term.kind == "curve" and spread:
         if len(term.x) > 2 or (is_first and (column % 1).any()):
             scale = spread
         else:  # the first is a ramp here only for a number with two values
-            scale = (spread if is_first else 2 * spread) ** 0.5
+            scale = (spread if is_first else 2 * spread) ** RAMP_P
     return replace(term, centre=float(column.mean()), scale=scale)
 
 
-def rich_encoder(features: list[Feature], values: np.ndarray, y: np.ndarray) -> Encoder:
+def rich_encoder(
+    features: list[Feature], values: np.ndarray, y: np.ndarray, fold: np.ndarray
+) -> tuple[Encoder, np.ndarray]:
     levels = {j: len(f.levels) for j, f in enumerate(features) if isinstance(f, Category)}
-    room = min(USUAL_TERMS, MOST_CELLS // len(y)) - sum(levels.values())
-    most = max(1, room // max(1, len(features) - len(levels)))  # curves for each number
+    room = min(USUAL_TERMS, USUAL_CELLS // len(y)) - sum(levels.values())
+    ramps = min(
+        round(RAMPS_A * len(y) ** RAMPS_P),
+        RAMPS_MOST,
+        room // max(1, len(features) - len(levels)) - 1,
+    )
     rows = sample_rows(len(y), min(KNOT_ROWS, KNOT_CELLS // len(features)))
-    sample = take_rows(values, rows)
+    sample, everyone = take_rows(values, rows), np.ones(fold.max() + 1, bool)
 
-    def learn(j: int) -> list[Term]:
+    def learn(j: int) -> list[tuple[Term, np.ndarray]]:
         if j in levels:  # one term tells two levels apart
-            terms = [Term("level", (j,), k) for k in range(0 if levels[j] > 2 else 1, levels[j])]
+            terms = {
+                Term("level", (j,), k): everyone
+                for k in range(0 if levels[j] > 2 else 1, levels[j])
+            }
         else:
-            terms = number_terms(j, sample[:, j], y[rows], len(y), most)
-        columns = Encoder(features, terms).columns(sample)
-        return [scaled(term, x, term is terms[0]) for term, x in zip(terms, columns, strict=True)]
+            terms = number_terms(j, sample[:, j], y[rows], fold[rows], ramps)
+        columns = Encoder(features, list(terms)).columns(sample)
+        return [
+            (scaled(term, x, not k), used)
+            for k, ((term, used), x) in enumerate(zip(terms.items(), columns, strict=True))
+        ]
 
-    terms = [term for own in in_order(learn, range(len(features))) for term in own]
-    if not terms:
+    found = [pair for own in in_order(learn, range(len(features))) for pair in own]
+    if not found:
         raise InputError(NOTHING_VARIES)
-    return Encoder(features, terms)
+    return Encoder(features, [term for term, _ in found]), np.transpose([used for _, used in found])

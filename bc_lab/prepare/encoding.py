@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from bc_core.errors import InputError
 from bc_lab.model.features import Category, Feature, Meaning, Number
 from bc_lab.model.terms import MOST_TERMS, Encoder, Term
+from bc_lab.prepare.columns import MOST_CATEGORIES
 from bc_lab.read.categories import Categories
 from bc_lab.read.cells import NO_ANSWER, TRUTHS, category_key, tidy
 from bc_lab.read.numbers import Numbers
 from bc_lab.wording import listing
 
-MOST_CATEGORIES = 100
-OTHER = "(other)"  # the rarer ones beyond those
+OTHER = "(other)"  # the rarer ones beyond MOST_CATEGORIES
 MOST_CELLS = 250_000_000  # rows times terms
 NOTHING_VARIES = "no feature varies among the training rows. Choose other --features"
 
@@ -36,16 +36,15 @@ def learn_number(name: str, column: Numbers, rows: np.ndarray, scale: bool) -> N
 
 
 def learn_category(
-    name: str, column: Categories, rows: np.ndarray, typed: bool, reference: str | None
+    name: str, column: Categories, rows: np.ndarray, reference: str | None
 ) -> Category:
-    """`typed` is for a column that came as numbers, and so has no spelling."""
     counts = column._replace(codes=column.codes[rows]).counts
     commonest = np.argsort(-counts, kind="stable")[: min(MOST_CATEGORIES, np.count_nonzero(counts))]
     pooled = np.count_nonzero(counts) > len(commonest)  # then the alphabet's first may be rare
     levels = [column.names[i] for i in (commonest if pooled else sorted(commonest))]
     levels.sort(key=lambda level: (tidy(level) in NO_ANSWER, not level))  # never the reference
     are_truths = {category_key(level) for level in levels if level} <= TRUTHS.keys()
-    meaning: Meaning = "truth" if are_truths else "number" if typed else "text"
+    meaning: Meaning = "truth" if are_truths else "number" if column.typed else "text"
     if reference is not None:
         feature = Category(name, levels, meaning=meaning)
         if np.isnan(position := feature.position("" if reference == "(blank)" else reference)):

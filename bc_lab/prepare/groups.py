@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from bc_lab.prepare.split import renumbered
-from bc_lab.read.categories import Categories
-from bc_lab.wording import counted
 
 # Equal rows are copies if they pass all of these.
 UNLIKELY = 0.25  # matches that chance would give a row, were the columns independent
 LARGEST_SET, LARGEST_SHARE = 10, 0.05  # a commoner row comes from columns that move together
 EXCESS = 3  # times as many matches as chance would give
 AGREEMENT = 0.8  # of the matched rows share their label, as look-alikes do not
+
+CHAINED = 0.25  # of the rows in one group, which two crossing columns have tied together
 
 
 def row_hashes(columns: list[np.ndarray]) -> np.ndarray:
@@ -49,22 +49,9 @@ def joined(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return renumbered(groups)
 
 
-def find_groups(
-    columns: list[np.ndarray], y: np.ndarray, subjects: tuple[str, Categories] | None
-) -> tuple[np.ndarray, list[str]]:
-    """Each row's group, and notes."""
-    groups, notes = copies(columns, y), []
-    if repeats := len(groups) - int(groups.max()) - 1:
-        notes.append(
-            f"Copies of a row ({counted(repeats, 'repeat')}) stay together in the split and folds."
-        )
-    if subjects:
-        name, found = subjects
-        is_blank = np.array([not cell for cell in found.names])[found.codes]
-        own = renumbered(np.where(is_blank, -1 - np.arange(len(groups)), found.codes))
-        groups = joined(own, groups) if repeats else own
-        if np.bincount(groups).max() > max(len(groups) / 4, np.bincount(own).max()):
-            groups, notes = own, []  # rows that only look alike have chained the subjects up
-        count = counted(int(groups.max()) + 1, "group")
-        notes.append(f"Rows that share a {name} stay together in the split and folds ({count}).")
-    return groups, notes
+def joined_unless_chained(groups: np.ndarray, others: np.ndarray) -> np.ndarray | None:
+    if groups.max() + 1 == len(groups):
+        return others
+    both = joined(groups, others)
+    largest = max(CHAINED * len(groups), np.bincount(groups).max(), np.bincount(others).max())
+    return both if np.bincount(both).max() <= largest else None

@@ -1,4 +1,4 @@
-"""Columns that name their rows, or name the person or thing that several rows are about."""
+"""Columns that name their rows."""
 
 import re
 
@@ -42,16 +42,6 @@ def are_case_numbers(cells: list[str]) -> bool:
         cell for cell in cells if cell.isdigit() and len(cell) == usual and cell[-2:] != "00"
     }
     return len(cells) >= 20 and len(numbers) > 0.8 * len(cells)
-
-
-def find_subjects(table: Table, names: list[str]) -> tuple[str, Categories] | None:
-    """Among these columns, the finest identifier that repeats."""
-    repeating = []
-    for name in names:
-        found = read_identifier(table, name)
-        if found and any(n > 1 and cell for cell, n in zip(found.names, found.counts, strict=True)):
-            repeating.append((name, found))
-    return max(repeating, key=lambda pair: len(pair[1].names), default=None)
 
 
 def are_packed(values: np.ndarray) -> bool:

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from bc_lab.model.features import Category, Feature, Number, Surprise
+from bc_lab.model.features import Category, Feature
 from bc_lab.model.label import Label
+from bc_lab.prepare.columns import Column, Reason
+from bc_lab.prepare.dependence import Dependence
 from bc_lab.read.categories import Categories
 from bc_lab.read.table import Table
 from bc_lab.wording import counted, listing
@@ -24,7 +26,7 @@ def on_label(label: Label, y: np.ndarray, others: list[str]) -> list[str]:
     return notes
 
 
-def on_columns(features: list[Feature], ignored: dict[str, str]) -> list[str]:
+def on_columns(features: list[Feature], ignored: dict[str, Reason]) -> list[str]:
     notes = [
         f"Using {counted(len(features), 'feature')}: {listing((f.name for f in features), 40)}."
     ]
@@ -34,30 +36,32 @@ def on_columns(features: list[Feature], ignored: dict[str, str]) -> list[str]:
     return notes
 
 
-def on_number(number: Number, values: np.ndarray, training: np.ndarray) -> list[str]:
-    notes, gaps = [], np.isnan(values)
-    if unit := number.rule.units[0]:
-        notes.append(f"{number.name}: read as numbers in {unit}.")
-    if gaps.any():
-        marked = ", and marked as missing" if gaps[training].any() else ""
-        notes.append(
-            f"{number.name}: {counted(int(gaps.sum()), 'missing value')} filled with "
-            f"{number.show(number.fill)}, the median in training{marked}."
-        )
+def on_features(features: list[Feature], columns: dict[str, Column]) -> list[str]:
+    references = [f"{f.name}={f.show(0)}" for f in features if isinstance(f, Category)]
+    notes = (
+        [f"Read as categories, with these references: {listing(references, 40)}."]
+        if references
+        else []
+    )
+    for feature in features:
+        if isinstance(column := columns[feature.name], Categories):
+            notes += column.notes(feature.name)
+        elif gaps := int(np.isnan(column.values).sum()):
+            notes.append(
+                f"{feature.name}: {counted(gaps, 'missing value')} filled with the median."
+            )
     return notes
 
 
-def on_references(features: list[Feature]) -> list[str]:
-    references = [f"{f.name}={f.show(0)}" for f in features if isinstance(f, Category)]
-    if not references:
-        return []
-    return [f"Read as categories, with these references: {listing(references, 40)}."]
-
-
-def on_category(category: Category, column: Categories, unseen: list[Surprise]) -> list[str]:
-    if category.fill is None:
-        return [*column.notes(category.name), *map(str, unseen)]
-    pooled = len(column.names) - len(category.levels) + 1
-    other = category.show(category.fill)
-    note = f"{category.name}: the {pooled:,} rarest categories are pooled as {other}."
-    return [*column.notes(category.name), note]
+def on_dependence(found: Dependence) -> list[str]:
+    notes = []
+    if found.time:
+        notes.append(f"The rows are split by {found.time}, and folds are blocks of time.")
+    elif found.subjects:
+        groups = counted(int(found.groups.max()) + 1, "group")
+        shared = " or ".join(found.subjects[:5])
+        notes.append(f"Rows that share a {shared} stay together in the split and folds ({groups}).")
+    if found.repeats and not found.time:
+        repeats = counted(found.repeats, "repeat")
+        notes.append(f"Copies of a row ({repeats}) stay together in the split and folds.")
+    return notes

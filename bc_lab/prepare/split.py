@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+MEMORIES, LEAST_BLOCKS = 6, 4
+
 
 def take_rows(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Keeps each column's values side by side in memory, as the engine wants them."""
@@ -23,8 +25,6 @@ def shuffled_strata(y: np.ndarray, groups: np.ndarray, seed: int) -> list[np.nda
 
 def held_out_rows(y: np.ndarray, groups: np.ndarray, fraction: float, seed: int) -> np.ndarray:
     """About this share of each class. One with two or more groups lands on both sides."""
-    if not fraction:
-        return np.zeros(len(y), bool)
     groups = renumbered(groups)
     sizes = np.bincount(groups)
     held_out = np.zeros(len(sizes), bool)
@@ -38,6 +38,26 @@ def held_out_rows(y: np.ndarray, groups: np.ndarray, fraction: float, seed: int)
 def fold_of_rows(y: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
     groups = renumbered(groups)
     return (np.argsort(np.concatenate(shuffled_strata(y, groups, seed))) % folds)[groups]
+
+
+def latest_rows(times: np.ndarray, fraction: float) -> np.ndarray:
+    """About this share, without parting rows of the same time."""
+    later = 1 - np.bincount(times).cumsum() / len(times)  # the share after each time
+    return times > np.abs(later[:-1] - fraction).argmin() if len(later) > 1 else times > 0
+
+
+def blocks_of_time(times: np.ndarray, count: int) -> np.ndarray:
+    """Of equal size, from the earliest."""
+    return np.argsort(np.argsort(times, kind="stable")) * count // len(times)
+
+
+def unlike_blocks(times: np.ndarray, y: np.ndarray, most: int) -> np.ndarray:
+    """Blocks of time that are several times as long as the label remembers, if there are enough."""
+    centred = y[np.argsort(times, kind="stable")] - y.mean()
+    covariances = np.fft.irfft(np.abs(np.fft.rfft(centred, 2 * len(y))) ** 2)[: len(y)]
+    memory = 2 * covariances[: np.argmax(covariances <= 0)].sum() / (covariances[0] or 1) - 1
+    count = np.clip(len(y) / (MEMORIES * max(memory, 1)), LEAST_BLOCKS, most)
+    return renumbered(blocks_of_time(times, int(count)))
 
 
 def sample_keeping_rare(y: np.ndarray, most: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:

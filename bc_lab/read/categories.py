@@ -19,6 +19,11 @@ class Categories(NamedTuple):
     codes: np.ndarray  # for each row a position in `names`
     names: list[str]  # "" is a category like any other
     respelled: int = 0  # how many cells were spelled another way than their name
+    typed: bool = False  # it came as numbers, and so has no spelling
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.codes.astype(float)
 
     @property
     def counts(self) -> np.ndarray:
@@ -73,4 +78,6 @@ def read_categories(column: pd.Series) -> Categories:
     position = {key: i for i, key in enumerate(dict.fromkeys(keys) if has_order else sorted(names))}
     respelled = [name != names[key] for key, name in zip(keys, cells.names, strict=True)]
     codes = np.array([position[key] for key in keys], int)[cells.codes]
-    return Categories(codes, [names[key] for key in position], int(counts @ respelled))
+    return Categories(
+        codes, [names[key] for key in position], int(counts @ respelled), column.dtype.kind in "iuf"
+    )

@@ -47,6 +47,16 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         return self if rows.all() else replace(self, frame=self.frame[rows])
 
+    def with_index(self) -> "Table":
+        """A DataFrame's index as more columns, where it has names or dates."""
+        index = self.frame.index.to_frame()
+        index.columns = [
+            str(name or "index") if name or column.dtype.kind == "M" else ""
+            for name, (_, column) in zip(self.frame.index.names, index.items(), strict=True)
+        ]
+        new = index.loc[:, ~index.columns.isin(["", *self.names]) & ~index.columns.duplicated()]
+        return replace(self, frame=pd.concat([self.frame, new], axis=1)) if new.shape[1] else self
+
     def text(self, name: str) -> pa.Array:
         """A column's cells as text, with "" for a gap."""
         return as_text(self.frame[name])

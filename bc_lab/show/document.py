@@ -12,7 +12,6 @@ def as_document(results: Results) -> dict[str, Any]:
     document = json.loads(json_bytes(results))
     for kind, model in document["models"].items():
         model["warnings"] = findings.model_warnings(results, kind)
-    del document["references"]
     return document | {
         "warnings": findings.warnings(results),
         "verdict": findings.verdict(results),

@@ -11,6 +11,7 @@ from bc_lab.evaluate.results import (
     Results,
     Scores,
     SeenTestRows,
+    SharedSubjects,
     Suspect,
     Way,
     WildCells,
@@ -30,6 +31,7 @@ def on_giveaway(found: Giveaway) -> str:
         Way.VALUES: alone.format("its values"),
         Way.CUT: alone.format(f"a cut at {found.value}"),
         Way.WHERE_BLANK: where.format("blank") + found.value,
+        Way.WHERE_NOT_ZERO: where.format("not 0") + found.value,
         Way.WHERE_FILLED: where.format("filled in") + found.value,
     }
     return (
@@ -42,6 +44,12 @@ def on_suspect(found: Suspect) -> str:
     match found:
         case Giveaway():
             return on_giveaway(found)
+        case SharedSubjects():
+            return (
+                f"{found.shared:,} of the {found.rows:,} test rows share a "
+                f"{' or '.join(found.columns)} with training rows, so the test scores are too good "
+                "for new subjects. Keep each subject's rows in one table."
+            )
         case WildCells():
             cells = ", ".join(f"{value} on {place}" for value, place in found.cells)
             rest = found.count - len(found.cells)
@@ -146,6 +154,20 @@ def on_the_choice(results: Results) -> str:
     )
 
 
+def on_the_split(results: Results) -> str:
+    split = results.split
+    how = {
+        "new rows": "new rows like these",
+        "new subjects": f"new subjects, with another {' and '.join(split.subjects[:3])}",
+        "later dates": f"later dates, by {split.time}",
+    }
+    if results.settings.test_fraction is None:
+        return "The score stands for rows like those of the test table."
+    if split.time and not split.rounds:
+        return f"The score stands for other periods of {split.time}, earlier as well as later."
+    return f"The score stands for {how[split.stands_for]}."
+
+
 def on_the_cut(results: Results) -> list[str]:
     if not results.verdict.cut_is_poor:
         return []
@@ -191,7 +213,7 @@ def verdict(results: Results) -> list[str]:
                 f"On {rows} it has an AUC of {scores.auc:.2f} ({low:.2f} to {high:.2f}), and a "
                 f"cost of {scores.cost:.3f} against the baseline's {scores.base_rate_cost:.3f}."
             )
-    return [choice, how, *on_the_cut(results)]
+    return [choice, how, on_the_split(results), *on_the_cut(results)]
 
 
 def trial_title(trial: Trial) -> str:

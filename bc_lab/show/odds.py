@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 
-from bc_lab.evaluate.results import Obstacle, OddsFit, OddsRatio, Results
+from bc_lab.evaluate.results import Band, Estimate, Level, Obstacle, OddsFit, OddsRatio, Results
 from bc_lab.show.tables import Printed
-from bc_lab.wording import counted
+from bc_lab.wording import counted, listing
 
 
 def ratio(value: float, per: float) -> str:
@@ -26,32 +26,61 @@ def leading_terms(ratios: dict[str, OddsRatio], most: int) -> dict[str, OddsRati
     return kept
 
 
-def odds_row(term: str, odds: OddsRatio) -> list[str]:
+def estimate_cells(found: Estimate | None, per: float = 1) -> list[str]:
+    """The ratio, its interval and p."""
+    if not found:
+        return ["", "", ""]
+    value = "" if found.estimate is None else ratio(found.estimate, per)
+    if found.p is None or found.low is None or found.high is None:
+        return [value, str(found.note or "none"), ""]
+    interval = f"{ratio(found.low, per)} to {ratio(found.high, per)}"
+    return [value, interval, "<0.001" if found.p < 0.001 else f"{found.p:.3f}"]
+
+
+def events(level: Level | Band) -> str:
+    return f"{level.events:,} of {level.rows:,}"
+
+
+def odds_rows(term: str, odds: OddsRatio, fit: OddsFit) -> list[list[str]]:
+    """Each has a name, the three `estimate_cells`, the unadjusted ratio and the events."""
+    if odds.bands:
+        return [
+            [f"{term} {band.name}", *estimate_cells(band), "", events(band)] for band in odds.bands
+        ]
     name = term if odds.per == 1 else f"{term} (per {odds.per:,.12g})"
-    if odds.estimate is None:
-        return [name, "", str(odds.note), ""]
-    if odds.p is None or odds.low is None or odds.high is None:
-        return [name, ratio(odds.estimate, odds.per), "none", ""]
-    estimate, low, high = (ratio(each, odds.per) for each in (odds.estimate, odds.low, odds.high))
-    return [name, estimate, f"{low} to {high}", "<0.001" if odds.p < 0.001 else f"{odds.p:.3f}"]
+    alone, interval, _ = estimate_cells(odds.unadjusted, odds.per)
+    alone = f"{alone} ({interval})" if alone else interval
+    counts = events(fit.categories[odds.feature][odds.level]) if odds.level else ""
+    return [[name, *estimate_cells(odds, odds.per), alone, counts]]
 
 
-def odds_table(results: Results, most: int) -> Printed:
-    rows = [odds_row(*each) for each in leading_terms(results.odds_ratios, most).items()]
+def odds_table(results: Results, most: int, whole: bool) -> Printed:
+    """A `whole` one has the references, the intercept, the unadjusted ratios and the events."""
+    fit, terms, rows = results.odds_fit, leading_terms(results.odds_ratios, most), []
+    for term, odds in terms.items():
+        if whole and odds.level == 1:
+            first = fit.categories[odds.feature][0]
+            rows.append([f"{odds.feature}={first.name}", "1", "reference", "", "", events(first)])
+        rows += odds_rows(term, odds, fit)
+    if whole and fit.intercept:
+        rows.append(["(intercept)", *estimate_cells(fit.intercept), "", ""])
     note = on_the_fit(results)
-    if rest := len(results.odds_ratios) - len(rows):
-        note += f" results.json has {rest:,} more terms."
-    return Printed(["term", "odds ratio", "95% interval", "p"], rows, note=note)
+    if more := len(results.odds_ratios) - len(terms):
+        note += f" results.json has {counted(more, 'more term')}."
+    heading = ["term", "odds ratio", "95% interval", "p"]
+    if whole:
+        heading += ["unadjusted", f"rows of class {results.positive}"]
+    return Printed(heading, [row[: len(heading)] for row in rows], note=note)
 
 
 def on_obstacle(fit: OddsFit) -> str:
     terms = sum(fit.terms.values())
     match fit.obstacle:
         case Obstacle.TOO_FEW_ROWS:
-            [(largest, count)] = Counter(fit.terms).most_common(1)
+            [(largest, most)] = Counter(fit.terms).most_common(1)
             cure = "more rows or fewer --features"
-            if count > terms / 2 > 5:
-                cure = f"--ignore {largest}, which has {count}"
+            if most > terms / 2 > 5:
+                cure = f"--ignore {largest}, which has {most}"
             rows = counted(fit.rarer, "row")
             return f"the rarer class has {rows} for {counted(terms, 'term')}. Try {cure}."
         case Obstacle.TOO_FEW_GROUPS:
@@ -63,15 +92,23 @@ def on_obstacle(fit: OddsFit) -> str:
 
 
 def on_the_fit(results: Results) -> str:
-    fit = results.odds_ratios_note
-    if not results.odds_ratios:
-        return f"No odds ratios: {on_obstacle(fit)}"
-    note = (
-        f"From an unpenalised logistic fit on all {fit.rows:,} labelled rows, not the saved model."
-    )
-    if fit.obstacle:
+    fit, ratios = results.odds_fit, results.odds_ratios
+    rows = f"all {fit.rows:,} labelled rows"
+    if fit.incomplete:
+        rows = f"the {fit.rows:,} complete rows of {fit.rows + fit.incomplete:,}"
+    sentences = [f"From an unpenalised logistic fit on {rows}, not the saved model."]
+    if not ratios:
+        sentences = [f"No odds ratios: {on_obstacle(fit)}"]
+    elif fit.obstacle:
         rough = ", and rough estimates" if fit.obstacle is Obstacle.TOO_FEW_ROWS else ""
-        return f"{note} No intervals{rough}: {on_obstacle(fit)}"
-    return (
-        f"{note} The intervals allow for the {fit.groups:,} groups of rows." if fit.groups else note
-    )
+        sentences.append(f"No intervals{rough}: {on_obstacle(fit)}")
+    elif fit.groups:
+        alike = "neighbours in time" if results.split.time else f"the {fit.groups:,} groups of rows"
+        sentences.append(f"The intervals allow for {alike}.")
+        if any(odds.estimate and not odds.p and odds.low is None for odds in ratios.values()):
+            sentences.append("A term has none where it rests on too few of them.")
+    if fit.left_out:
+        sentences.append(f"Left out of it for too many gaps: {listing(fit.left_out)}.")
+    if bent := [term for term, odds in ratios.items() if odds.bands]:
+        sentences.append(f"No straight line fits {listing(bent, 5)}, so a second fit gives bands.")
+    return " ".join(sentences)

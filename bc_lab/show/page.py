@@ -8,7 +8,6 @@ from bc_core.command import printable
 from bc_lab.evaluate.results import Results
 from bc_lab.show import findings, odds, tables
 from bc_lab.show.tables import Printed
-from bc_lab.wording import listing
 
 TERMS_ON_PAGE = 60
 # Every rule is under .bc-report, so that the page can sit in a notebook.
@@ -75,7 +74,6 @@ def report(results: Results, source: str, pictures: dict[str, bytes]) -> str:
         f"How the odds of {label} = {positive} are multiplied by one more unit of a number, or "
         "by a category in place of its reference, with the other terms fixed. 1 means no change."
     )
-    references = listing((f"{name}={level}" for name, level in results.references.items()), 40)
     [other] = results.models.keys() - {results.recommended}
     parts = [
         tag("h1", f"Predicting {label}: {positive} or {negative}"),
@@ -86,6 +84,7 @@ def report(results: Results, source: str, pictures: dict[str, bytes]) -> str:
         tag("p", tables.score_heading(results)),
         table(tables.score_table(results)),
         *(tag("p", warning) for warning in findings.model_warnings(results, other)),
+        table(tables.calibration_table(results)),
         tag("h2", "Where to cut"),
         table(tables.cut_table(results, list(results.models))),
         tag("h2", "What matters"),
@@ -97,10 +96,7 @@ def report(results: Results, source: str, pictures: dict[str, bytes]) -> str:
         image("diagnostics"),
         tag("h2", "Odds ratios"),
         tag("p", meaning) if results.odds_ratios else "",
-        table(odds.odds_table(results, TERMS_ON_PAGE)),
-        tag("p", f"Read as categories, with these references: {references}.", "note")
-        if references and results.odds_ratios
-        else "",
+        table(odds.odds_table(results, TERMS_ON_PAGE, whole=True)),
         tag("h2", "How the table was read"),
         bullets(results.notes),
         tag("h2", "How the models were trained"),

@@ -1,8 +1,9 @@
 """Results → the tables and sentences that the terminal and the page both show."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from bc_lab.evaluate.results import HeldOutScores, Results, Scores
+from bc_lab.evaluate.results import HeldOutScores, Interval, Results, Scores
 from bc_lab.show.findings import judged_rows
 from bc_lab.wording import MODEL_NAMES, listing
 
@@ -16,12 +17,36 @@ class Printed(NamedTuple):
     note: str = ""
 
 
-def with_interval(scores: Scores, measure: str, form: str) -> str:
-    if (value := getattr(scores, measure)) is None:
+def percent(share: float, decimals: int = 1) -> str:
+    """Never 0% or 100% unless it is."""
+    least = 10.0**-decimals / 100
+    if 0 < share < least / 2:
+        return f"<{least:.{decimals}%}"
+    return f">{1 - least:.{decimals}%}" if 1 - least / 2 <= share < 1 else f"{share:.{decimals}%}"
+
+
+def with_interval(
+    value: float | None, interval: Interval | None, form: Callable[[float], str]
+) -> str:
+    if value is None:
         return "none"
+    dash = " to " if interval and interval[0] < 0 else "–"
+    return f"{form(value)} ({dash.join(map(form, interval))})" if interval else form(value)
+
+
+FORMS: dict[str, Callable[[float], str]] = {
+    "cost": "{:.3f}".format,
+    "accuracy": percent,
+    "auc": "{:.3f}".format,
+    "brier": "{:.3f}".format,
+    "calibration_slope": "{:z.2f}".format,
+    "calibration_intercept": "{:z.2f}".format,
+}
+
+
+def score_cell(scores: Scores, measure: str) -> str:
     interval = getattr(scores.intervals, measure) if isinstance(scores, HeldOutScores) else None
-    ends = " ({}–{})".format(*(format(end, form) for end in interval)) if interval else ""
-    return format(value, form) + ends
+    return with_interval(getattr(scores, measure, None), interval, FORMS[measure])
 
 
 def score_heading(results: Results) -> str:
@@ -29,9 +54,8 @@ def score_heading(results: Results) -> str:
 
 
 def score_table(results: Results) -> Printed:
-    forms = {"cost": ".3f", "accuracy": ".1%", "auc": ".3f"}
     rows = [
-        [kind, *(with_interval(model.judged, *each) for each in forms.items())]
+        [kind, *(score_cell(model.judged, each) for each in ("cost", "accuracy", "auc"))]
         for kind, model in results.models.items()
     ]
     accuracy = results.baseline.get("test", results.baseline["train"])
@@ -46,21 +70,34 @@ def score_table(results: Results) -> Printed:
     return Printed(["model", "cost", "accuracy", "AUC"], rows, note=note)
 
 
+def calibration_table(results: Results) -> Printed:
+    measures = "brier", "calibration_slope", "calibration_intercept"
+    rows = [
+        [kind, *(score_cell(model.judged, each) for each in measures)]
+        for kind, model in results.models.items()
+    ]
+    note = (
+        "The Brier score is the mean squared error of the probabilities. A calibration slope under "
+        "1 means that they are too extreme, and an intercept above 0 that they are too low."
+    )
+    return Printed(["model", "Brier score", "calibration slope", "intercept"], rows, note=note)
+
+
 def cut_table(results: Results, kinds: list[str]) -> Printed:
-    rows = []
+    rows, measures = [], ("sensitivity", "specificity", "precision")
     for kind in kinds:
         for name, cut in results.models[kind].cuts.items():
-            shares = cut.sensitivity, cut.specificity, cut.precision
+            shares = (with_interval(getattr(cut, m), cut.intervals[m], percent) for m in measures)
             saved = ", saved" if cut.threshold == results.models[kind].threshold else ""
             where = f"{cut.threshold:.3g} ({name}{saved})"
-            rows.append([kind, where, *("none" if s is None else f"{s:.1%}" for s in shares)])
+            rows.append([kind, where, *shares])
     note = (
         f"On the {judged_rows(results)}. Sensitivity is the share of class {results.positive} "
         f"that is found, specificity the share of class {results.negative} that is cleared, and "
         "precision the share of the flagged rows that is right. The balanced threshold is where "
         "the first two are equal out of fold. Choose one with --threshold."
     )
-    return Printed(["model", "threshold", "sensitivity", "specificity", "precision"], rows, 2, note)
+    return Printed(["model", "threshold", *measures], rows, 2, note)
 
 
 def training_lines(results: Results) -> list[str]:
@@ -71,6 +108,8 @@ def training_lines(results: Results) -> list[str]:
     if not settings.plain:
         kind = f"an average of {results.models['network'].members} networks of {layers} units"
     tested = f" and tested on {rows.test:,}" if rows.test else ""
+    if results.split.rounds > 1:
+        tested = ". Four more fits, each without a quarter of them, tested every row"
     lines = [f"Trained logistic regression and {kind} on {rows.train:,} rows{tested}."]
     for name, model in results.models.items():
         tuned = "by cross-validation" if model.out_of_fold else "too few rows to tune it"
@@ -85,10 +124,8 @@ def training_lines(results: Results) -> list[str]:
 
 def top_features(results: Results) -> str:
     rises = results.best.importance
-    top = [f"{name} ({rise:.3f})" for name, rise in list(rises.items())[:5] if rise >= 0.0005]
-    sentence = (
-        f"What matters most, by the rise in cost when shuffled: {', '.join(top) or 'nothing'}."
-    )
+    top = [f"{name} ({rises[name]:.3f})" for name in results.best.matters[:5]]
+    sentence = f"What matters most, by the rise in cost when shuffled: {', '.join(top) or 'nothing clearly'}."
     if overlaps := [name for name in rises if name in results.overlaps]:
         sentence += (
             f" The other features nearly determine {listing(overlaps, 5)}, so do not read "

@@ -51,7 +51,7 @@ def print_results(results: Results) -> None:
     print_lines([tables.training_lines(results)[0], "", tables.score_heading(results)])
     print_table(tables.score_table(results))
     print_table(tables.cut_table(results, [results.recommended]))
-    if (ratios := odds.odds_table(results, TERMS_ON_SCREEN)).rows:
+    if (ratios := odds.odds_table(results, TERMS_ON_SCREEN, whole=False)).rows:
         print_table(ratios)
     print_lines([ratios.note, "", tables.top_features(results)])
     for kind in results.models:

@@ -9,7 +9,8 @@ import numpy as np
 from bc_core.batch import one_lane
 from bc_core.model import Model, cross_entropy
 from bc_core.threads import in_order
-from bc_lab.prepare.split import fold_of_rows, sample_keeping_rare, take_rows
+from bc_lab.prepare.dataset import Rows
+from bc_lab.prepare.split import blocks_of_time, fold_of_rows, sample_keeping_rare, take_rows
 from bc_lab.train.trained import Validation
 
 FOLDS = 5
@@ -22,8 +23,12 @@ def can_validate(groups: np.ndarray) -> bool:
     return len(groups) >= LEAST_ROWS and bool(np.ptp(groups))
 
 
-def assign_folds(y: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray | None:
-    return fold_of_rows(y, groups, FOLDS, seed) if can_validate(groups) else None
+def assign_folds(rows: Rows, seed: int) -> np.ndarray | None:
+    if not can_validate(rows.groups):
+        return None
+    if rows.times is not None:
+        return blocks_of_time(rows.times, FOLDS)
+    return fold_of_rows(rows.y, rows.groups, FOLDS, seed)
 
 
 def recalibrated(model: Model, slope: float, shift: float) -> Model:

@@ -11,7 +11,7 @@ from bc_lab.options import Training
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.train.folds import can_validate
 
-MEMBER_HIDDEN = (16, 8)
+MEMBER_HIDDEN = (32, 16)
 MOST_WEIGHTS = 1_000_000
 
 Progress = Callable[[str, float], None]  # a task, and the share of it that is done
@@ -40,8 +40,8 @@ class Settings(Struct, frozen=True):
 def needs_plain_network(options: Training, data: Dataset) -> bool:
     """The textbooks' settings and the lessons' shapes need it, and an average needs folds."""
     by_hand = (options.degree, options.l2, options.learning_rate) != (None, None, None)
-    too_few = not can_validate(data.parts["train"].groups)
-    return by_hand or not options.scale or data.heading.simulated or too_few
+    too_few = not can_validate(data.train.groups)
+    return by_hand or not options.scale or data.sample.heading.simulated or too_few
 
 
 def settle(options: Training, data: Dataset, asked_plain: bool) -> Settings:

@@ -7,7 +7,7 @@ from bc_core.errors import DivergenceError, InputError
 from bc_lab.keywords import checked
 from bc_lab.options import SweepOptions
 from bc_lab.prepare.dataset import Dataset
-from bc_lab.train.fitting import learn_encoder, train_model
+from bc_lab.train.fitting import check_size, train_model
 from bc_lab.train.settings import Progress, settle
 from bc_lab.train.trained import Trained
 
@@ -31,12 +31,13 @@ def run_sweep(data: Dataset, options: SweepOptions, progress: Progress) -> list[
         raise InputError(f"cannot sweep {name} for the model {kind!r}. Use the network")
     changed = (checked(replace(options, **{name: value})) for value in values)
     variants = [settle(each, data, asked_plain=True) for each in changed]
-    encoders = [learn_encoder(kind, data, variant) for variant in variants]
+    for variant in variants:
+        check_size(data, variant)
 
     trials = []
-    for value, variant, encoder in zip(values, variants, encoders, strict=True):
+    for value, variant in zip(values, variants, strict=True):
         try:
-            trained = train_model(kind, data, encoder, variant, progress, validate=False)
+            trained = train_model(kind, data, variant, progress, validate=False)
             trials.append(Trial(name, value, variant.l2 is None, trained))
         except DivergenceError as error:
             trials.append(Trial(name, value, variant.l2 is None, None, error.epoch))

@@ -7,6 +7,7 @@ import numpy as np
 
 from bc_core.model import Fault, Model
 from bc_lab.model.classifier import Classifier
+from bc_lab.prepare.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,7 @@ class Descent:
 @dataclass(frozen=True, eq=False)
 class Trained:
     kind: str
+    data: Dataset
     classifier: Classifier
     descent: Descent
     validation: Validation | None  # None with too few rows
