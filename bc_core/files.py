@@ -55,6 +55,9 @@ def write_files(files: Mapping[Path, bytes | Iterable[bytes]]) -> None:
                 file.writelines(pieces)
         for path, draft in drafts.items():
             draft.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # a failed write names no file
+        raise
     finally:
         for draft in filter(Path.exists, drafts.values()):
             draft.unlink()

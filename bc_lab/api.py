@@ -58,7 +58,7 @@ def fit(options: FitOptions) -> Fit:
     check_size(data, settings)
     suspects = find_suspects(data)
     if options.verbose:
-        terminal.print_table_notes(suspects, data.notes)
+        terminal.print_table_notes(suspects, data)
 
     with progress_bars() as progress:
         train = partial(train_model, settings=settings, progress=progress)
@@ -97,7 +97,7 @@ def sweep(options: SweepOptions) -> pd.DataFrame:
     data = prepare(options.data, options.y, options, options)
     axes, suspects = find_axes(data, options.axes), find_suspects(data)
     if options.verbose:
-        terminal.print_table_notes(suspects, data.notes)
+        terminal.print_table_notes(suspects, data)
     else:
         warn(findings.on_suspects(suspects))
     with progress_bars() as progress:

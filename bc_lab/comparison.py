@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from bc_lab.evaluate.assess import predicted
 from bc_lab.evaluate.importance import importance, judges_of
 from bc_lab.evaluate.plane import Plane, top_two
-from bc_lab.evaluate.results import Scores
 from bc_lab.evaluate.scores import scores
+from bc_lab.model.scores import Scores
 from bc_lab.outcome import Sketch
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.show.findings import trial_problem, trial_title

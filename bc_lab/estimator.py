@@ -1,6 +1,7 @@
 """Either model as a scikit-learn classifier. Only this module imports scikit-learn."""
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,19 @@ from bc_core.checks import check_choice
 from bc_core.errors import InputError
 from bc_core.model import sigmoid
 from bc_lab.blas import one_blas_thread
-from bc_lab.evaluate.assess import with_threshold
+from bc_lab.evaluate.assess import with_record, with_threshold
 from bc_lab.keywords import OneOf, checked, option, parameters_help
 from bc_lab.model.features import read_values
+from bc_lab.model.label import Label
 from bc_lab.options import Columns, FitOptions, Models
+from bc_lab.prepare.columns import Reason
 from bc_lab.prepare.dataset import prepare
+from bc_lab.prepare.inputs import find_all
 from bc_lab.read.reader import as_table
+from bc_lab.read.table import cell_text
 from bc_lab.train.fitting import check_size, train_model
 from bc_lab.train.settings import settle
-from bc_lab.wording import MODEL_NAMES
+from bc_lab.wording import MODEL_NAMES, listing
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -31,6 +36,8 @@ try:
     )
 except ImportError as error:
     raise ImportError("bc_lab.Estimator needs scikit-learn: pip install scikit-learn") from error
+
+GUESSES = (Reason.ROW_NUMBERS, Reason.IDENTIFIER, Reason.FREE_TEXT, Reason.DATES)
 
 
 @dataclass(eq=False, repr=False)
@@ -48,6 +55,7 @@ class Estimator(ClassifierMixin, BaseEstimator, Models, Columns):
     @one_blas_thread()
     def fit(self, X: Any, y: Any) -> "Estimator":
         check_choice("model", self.model, MODEL_NAMES)
+        name = getattr(y, "name", None)
         X, y = self._checked(X, reset=True), column_or_1d(y, warn=True)
         check_consistent_length(X, y)
         check_classification_targets(y)
@@ -57,12 +65,30 @@ class Estimator(ClassifierMixin, BaseEstimator, Models, Columns):
             raise InputError(f"Only binary classification is supported, and y has {count}")
         parameters = {name: value for name, value in self.get_params().items() if name != "model"}
         options = checked(FitOptions(X, codes, test_fraction=0, **parameters))
+        options.count = options.count or "none"
+        if options.features is None and not hasattr(self, "feature_names_in_"):  # nothing to go by
+            table = as_table(X)
+            ignored = find_all(
+                table,
+                [
+                    *find_all(table, options.ignore),
+                    *(c for c in (options.group, options.time) if c not in (None, "none")),
+                ],
+            )
+            options.features = [name for name in table.names if name not in ignored]
         data = prepare(X, codes, options, options)
         settings = settle(options, data, asked_plain=options.plain)
         check_size(data, settings)
         validate = options.threshold == "balanced"
         trained = train_model(self.model, data, settings, lambda *_: None, validate)
-        self.classifier_ = with_threshold(trained, options.threshold).classifier
+        model = with_record(with_threshold(trained, options.threshold), None)
+        name = name if isinstance(name, str) and name not in model.columns else model.label.name
+        label = Label(name, (cell_text(self.classes_[0]), cell_text(self.classes_[1])))
+        self.classifier_ = replace(model, label=label, columns=[*model.columns[:-1], name])
+        if guessed := [name for name, why in data.sample.left_out.items() if why in GUESSES]:
+            warnings.warn(
+                f"Left out {listing(guessed)}. Name all to use in features=", stacklevel=3
+            )
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

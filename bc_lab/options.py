@@ -75,6 +75,10 @@ class Columns:
     )
     group: Name | None = option(None, "keep rows that share it together, or none", "COLUMN")
     time: Name | None = option(None, "test on the rows that are latest in it, or none", "COLUMN")
+    count: Name | None = option(None, "how many rows each row stands for, or none", "COLUMN")
+    missing: Mapping[Name, Any] | Sequence[str] | str | None = option(
+        None, "values that stand for a gap; none for no such value", "COLUMN=A,B", action="append"
+    )
 
 
 @dataclass(kw_only=True, eq=False)
@@ -82,7 +86,9 @@ class Task(Columns, Reading):
     """The label and the test."""
 
     label: Name | None = option(None, "what to predict (the last column, if it fits)", "COLUMN")
-    positive: Any = option(None, "class 1 (1, yes, true, or the larger number)", "VALUE")
+    positive: Any = option(
+        None, "class 1: a value, several as A,B, or a cut such as '>=140'", "VALUE"
+    )
     test: Any = option(None, "test on this table; in Python also on (X, y)", "FILE")
     test_fraction: float | None = option(
         None,

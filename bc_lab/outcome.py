@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from bc_core import background
 from bc_core.checks import check_choice
-from bc_lab.evaluate.assess import Tested
+from bc_lab.evaluate.assess import Tested, with_record
 from bc_lab.evaluate.diagnostics import diagnose, learning_curves
 from bc_lab.evaluate.importance import effects
 from bc_lab.evaluate.plane import Plane, top_two
@@ -69,11 +69,11 @@ class Fit:
 
     @property
     def logistic(self) -> Classifier:
-        return self.models["logistic"].classifier
+        return with_record(self.models["logistic"], self.found.models["logistic"])
 
     @property
     def network(self) -> Classifier:
-        return self.models["network"].classifier
+        return with_record(self.models["network"], self.found.models["network"])
 
     def __repr__(self) -> str:
         return f"<bc_lab.Fit: {' '.join(self.results['verdict'])}>"

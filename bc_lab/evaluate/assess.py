@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from bc_core.errors import InputError
 from bc_lab.evaluate import findings, scores
 from bc_lab.evaluate.coefficients import original_units
+from bc_lab.evaluate.columns import columns_read
 from bc_lab.evaluate.importance import importance, judges_of
 from bc_lab.evaluate.odds import Odds
 from bc_lab.evaluate.results import (
@@ -20,6 +21,8 @@ from bc_lab.evaluate.results import (
     Suspect,
 )
 from bc_lab.evaluate.scores import Predicted
+from bc_lab.model.classifier import Classifier
+from bc_lab.model.storage import Record
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.train.settings import Settings
 from bc_lab.train.trained import Trained
@@ -121,6 +124,8 @@ def split_of(data: Dataset, rounds: int) -> Split:
         rounds=rounds,
         subjects=dependence.subjects,
         time=dependence.time,
+        groups=int(dependence.groups.max()) + 1,
+        copies=dependence.repeats,
     )
 
 
@@ -160,6 +165,7 @@ def assemble(
         judged_on=tested[best].judged_on,
         features=[feature.name for feature in data.features],
         ignored=data.sample.left_out,
+        columns=columns_read(data),
         notes=data.notes,
         settings=settings,
         baseline={
@@ -170,3 +176,18 @@ def assemble(
         odds_fit=odds.fit,
         overlaps=odds.overlaps,
     )
+
+
+def with_record(trained: Trained, results: ModelResults | None) -> Classifier:
+    sample, rows = trained.data.sample, trained.data.train
+    sizes = max(np.square(np.bincount(way)).sum() for way in rows.alike.T) / len(rows.y)
+    record = Record(
+        rows=len(rows.y),
+        independent_rows=float(len(rows.y) / sizes),
+        rate=float(rows.y.mean()),
+        plan=sample.dependence.plan,
+        count=sample.count,
+        importance=results.importance if results else {},
+        test=results.held_out if results else None,
+    )
+    return replace(trained.classifier, record=record)

@@ -6,15 +6,14 @@ from bc_core.model import Fault
 from bc_lab.evaluate.intervals import margin
 from bc_lab.evaluate.results import (
     Evidence,
-    HeldOutScores,
     LogisticResults,
     ModelResults,
     NoEstimate,
     Problem,
-    Scores,
     Verdict,
 )
 from bc_lab.evaluate.scores import Predicted, base_rate_cost
+from bc_lab.model.scores import HeldOutScores, Scores
 from bc_lab.train.settings import Settings
 
 

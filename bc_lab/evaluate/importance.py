@@ -7,9 +7,9 @@ import numpy as np
 
 from bc_core.model import Model, cross_entropy, sigmoid
 from bc_lab.evaluate.intervals import around, margin, share_interval
-from bc_lab.evaluate.results import Interval
 from bc_lab.model.classifier import merged
 from bc_lab.model.features import Category, Feature
+from bc_lab.model.scores import Interval
 from bc_lab.model.terms import Encoder, Term
 from bc_lab.prepare.dataset import Dataset, Rows
 from bc_lab.prepare.split import sample_keeping_rare

@@ -9,7 +9,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from bc_lab.evaluate.results import Interval
+from bc_lab.model.scores import Interval
 from bc_lab.prepare.split import renumbered
 
 Z = 1.959964

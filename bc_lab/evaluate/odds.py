@@ -10,15 +10,7 @@ from msgspec import structs
 from bc_core.errors import InputError
 from bc_lab.evaluate.bands import as_bands, line_fails
 from bc_lab.evaluate.regression import Regression
-from bc_lab.evaluate.results import (
-    Band,
-    Estimate,
-    Level,
-    NoEstimate,
-    Obstacle,
-    OddsFit,
-    OddsRatio,
-)
+from bc_lab.evaluate.results import Band, Estimate, Level, NoEstimate, Obstacle, OddsFit, OddsRatio
 from bc_lab.model.features import Category, Feature, Number
 from bc_lab.model.terms import Encoder, Term
 from bc_lab.prepare.dataset import Dataset, Rows

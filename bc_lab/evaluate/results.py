@@ -6,38 +6,9 @@ from typing import Literal
 from msgspec import Struct, field
 
 from bc_core.model import Fault
+from bc_lab.model.scores import HeldOutScores, Interval, Scores
 from bc_lab.prepare.columns import Reason
 from bc_lab.train.settings import Settings
-
-Interval = tuple[float, float]
-
-
-class Intervals(Struct):
-    cost: Interval | None
-    accuracy: Interval | None
-    auc: Interval | None
-    brier: Interval | None
-    calibration_slope: Interval | None
-    calibration_intercept: Interval | None
-
-
-class Scores(Struct):
-    cost: float
-    accuracy: float
-    auc: float | None  # None with only one class
-    confusion: list[list[int]]  # a row for each true class
-    base_rate_cost: float
-    brier: float
-
-    @property
-    def rows(self) -> int:
-        return sum(map(sum, self.confusion))
-
-
-class HeldOutScores(Scores):
-    calibration_slope: float | None  # None where there is no finite estimate
-    calibration_intercept: float | None
-    intervals: Intervals
 
 
 class Cut(Struct):
@@ -225,6 +196,21 @@ class Split(Struct):
     rounds: int  # of testing: 4 where each quarter has its turn, else 1 or 0
     subjects: list[str]
     time: str | None
+    groups: int
+    copies: int  # rows that repeat an earlier one
+
+
+class ColumnRead(Struct):
+    name: str
+    role: str  # label, feature, subject, time, count, or left out
+    kind: str
+    reason: Reason | None = None  # why it is no feature
+    range: tuple[float, float] | None = None
+    unit: str = ""
+    categories: int | None = None
+    commonest: dict[str, int] = field(default_factory=dict)  # for the label, class 1 first
+    gaps: int = 0
+    missing: list[str] = field(default_factory=list)  # values that were read as gaps
 
 
 class Results(Struct):
@@ -239,6 +225,7 @@ class Results(Struct):
     judged_on: str
     features: list[str]
     ignored: dict[str, Reason]
+    columns: list[ColumnRead]
     notes: list[str]
     settings: Settings
     baseline: dict[str, float]

@@ -10,7 +10,8 @@ from msgspec.structs import asdict
 from bc_core.model import cross_entropy, sigmoid
 from bc_lab.evaluate.intervals import around, auc_interval, loss_interval, margin, share_interval
 from bc_lab.evaluate.newton import CERTAIN, fit_unpenalised, information, whitening
-from bc_lab.evaluate.results import Cut, HeldOutScores, Interval, Intervals, Scores
+from bc_lab.evaluate.results import Cut
+from bc_lab.model.scores import HeldOutScores, Interval, Intervals, Scores
 
 SURE_MISTAKE = -math.log(0.05)  # the cost of giving the true class 5%
 

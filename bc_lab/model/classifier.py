@@ -24,13 +24,16 @@ class Classifier:
     encoder: Encoder
     members: list[Model]  # whose logits are averaged
     threshold: float = 0.5  # class 1 is predicted above it
+    record: storage.Record | None = None
 
     def __repr__(self) -> str:
         return f"<model of {self.label.name} from {len(self.encoder.features)} features>"
 
     @property
     def expected(self) -> Expected:
-        return Expected(self.columns, self.label.name, [f.name for f in self.encoder.features])
+        label, needed = self.label, [feature.name for feature in self.encoder.features]
+        classes = () if label.cut or label.positive else (*label.classes, *label.missing)
+        return Expected(self.columns, label.name, needed, classes)
 
     def predict_proba(self, data: Any) -> np.ndarray:
         """Each row's probability of class 1. Warns of cells unlike those seen in training."""
@@ -64,6 +67,7 @@ class Classifier:
             members=[
                 [storage.Layer(W.tolist(), b.tolist()) for W, b in m.weights] for m in self.members
             ],
+            record=self.record,
         )
         return storage.json_bytes(saved)
 
@@ -99,4 +103,4 @@ def load(path: str | Path) -> Classifier:
         for layers in saved.members
     ]
     encoder = Encoder(saved.features, saved.terms)
-    return Classifier(saved.columns, saved.label, encoder, members, saved.threshold)
+    return Classifier(saved.columns, saved.label, encoder, members, saved.threshold, saved.record)

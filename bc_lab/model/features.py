@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from bc_lab.read.categories import BLANK, Categories, distinct_cells
 from bc_lab.read.cells import TRUTHS, category_key, number, spelling
@@ -57,6 +57,10 @@ def added_up(surprises: list[Surprise]) -> list[Surprise]:
     return list(totals.values())
 
 
+def shown_number(value: float) -> str:
+    return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
 class Number(Struct, frozen=True):
     name: str
     rule: NumberRule
@@ -64,10 +68,12 @@ class Number(Struct, frozen=True):
     centre: Finite  # powers are taken of (value - centre) / scale
     scale: Positive
     limits: tuple[Finite, Finite] | None  # the lowest and highest in training
+    missing: list[str] = field(default_factory=list)  # values that stand for a gap
 
     def read(self, table: Table) -> tuple[np.ndarray, list[Surprise]]:
         name = table.only_match(self.name)
-        numbers = read_numbers(table, name, self.rule)
+        words = [gap for gap in self.missing if number(gap) is None]
+        numbers = read_numbers(table.without(name, words), name, self.rule).without(self.missing)
         numbers.check(table, name)
         return numbers.values, self.surprises(numbers.values)
 
@@ -89,7 +95,7 @@ class Number(Struct, frozen=True):
         return np.where(gaps, self.fill, values) if gaps.any() else values
 
     def show(self, value: float) -> str:
-        return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.4g}"
+        return shown_number(value)
 
 
 class Category(Struct, frozen=True, dict=True):
@@ -97,21 +103,39 @@ class Category(Struct, frozen=True, dict=True):
     levels: list[str]  # the reference first; "" is blank
     fill: Position | None = None  # the level of any other cell; None is the average of all
     meaning: Meaning = "text"
+    missing: list[str] = field(default_factory=list)  # values that stand for blank
+    codes: dict[str, str] = field(default_factory=dict)  # a stored code's value label
 
     def read(self, table: Table) -> tuple[np.ndarray, list[Surprise]]:
-        column = table.frame[table.only_match(self.name)]
+        name = table.only_match(self.name)
+        column = table.without(name, self.missing).frame[name]
         # A number that was never text has no spelling to go by.
-        return self.place(distinct_cells(column), "number" if column.dtype.kind == "f" else "text")
+        meaning = "number" if column.dtype.kind == "f" else "text"
+        return self.place(distinct_cells(column), meaning, table.labels.get(name))
 
     def position(self, cell: str, meaning: str = "text") -> float:
         """The level that the cell matches, by the strictest way that finds exactly one."""
-        for way in (spelling, category_key, MEANINGS[self.meaning], MEANINGS[meaning]):
-            if len(found := self.index[way].get(way(cell), [])) == 1:
-                return found[0]
+        for text in (cell, self.codes.get(category_key(cell), cell)) if self.codes else (cell,):
+            for way in (spelling, category_key, MEANINGS[self.meaning], MEANINGS[meaning]):
+                if len(found := self.index[way].get(way(text), [])) == 1:
+                    return found[0]
         return np.nan
 
-    def place(self, column: Categories, meaning: str = "text") -> tuple[np.ndarray, list[Surprise]]:
-        positions = np.array([self.position(cell, meaning) for cell in column.names], float)
+    def positions(
+        self, cells: list[str], labels: dict[str, str], meaning: str = "text"
+    ) -> list[float]:
+        """A code and the label that the cells' own file gives it are one value."""
+        twins = {label: code for code, label in labels.items()} | labels
+        found = [self.position(cell, meaning) for cell in cells]
+        return [
+            self.position(twins[cell]) if np.isnan(position) and cell in twins else position
+            for cell, position in zip(cells, found, strict=True)
+        ]
+
+    def place(
+        self, column: Categories, meaning: str = "text", labels: dict[str, str] | None = None
+    ) -> tuple[np.ndarray, list[Surprise]]:
+        positions = np.array(self.positions(column.names, labels or {}, meaning), float)
         unseen = np.isnan(positions) & (column.counts > 0)
         if self.fill is not None:
             positions[unseen] = self.fill

@@ -1,4 +1,4 @@
-"""Earlier model formats, rewritten as the present one so that they predict just as they did."""
+"""Earlier model formats, rewritten each as the next, so that they predict just as they did."""
 
 from itertools import chain, combinations_with_replacement, islice
 from typing import Any
@@ -51,3 +51,13 @@ def feature_from_format_1(feature: dict[str, Any]) -> dict[str, Any]:
     units = list(dict.fromkeys([feature["unit"], feature["unit"].capitalize(), ""]))
     number = {key: feature[key] for key in ("name", "fill", "centre", "scale")}
     return number | {"rule": {"units": units, "decimal": "", "thousands": ""}, "limits": None}
+
+
+def from_format_2(saved: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 knew no codes for gaps, value labels, rules for the label or scores."""
+    nothing: dict[str, Any] = {"missing": [], "codes": {}}
+    return saved | {
+        "label": saved["label"] | nothing | {"positive": [], "cut": None},
+        "features": [feature | nothing for feature in saved["features"]],
+        "record": None,
+    }

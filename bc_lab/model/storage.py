@@ -10,12 +10,13 @@ from msgspec import Meta, Struct
 
 from bc_core.errors import InputError
 from bc_core.model import ACTIVATIONS
-from bc_lab.model.features import Category, Feature, Finite, Number
-from bc_lab.model.label import Label
-from bc_lab.model.migration import from_format_1
+from bc_lab.model.features import Category, Feature, Finite, Number, Positive
+from bc_lab.model.label import COMPARISONS, Label
+from bc_lab.model.migration import from_format_1, from_format_2
+from bc_lab.model.scores import HeldOutScores
 from bc_lab.model.terms import Term
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MOST_MODEL_BYTES = 500_000_000
 
 Kind = TypeVar("Kind", bound=Struct)
@@ -24,6 +25,26 @@ Kind = TypeVar("Kind", bound=Struct)
 class Layer(Struct):
     W: list[list[Finite]]  # inputs × outputs
     b: list[Finite]
+
+
+class Plan(Struct, frozen=True):
+    """Which rows were taken to be alike."""
+
+    subjects: list[str]
+    time: str | None
+    copies: bool
+
+
+class Record(Struct, frozen=True):
+    """What `check` compares new rows with."""
+
+    rows: Annotated[int, Meta(ge=1)]  # of training
+    independent_rows: Positive  # as many as would be equally sure
+    rate: Annotated[float, Meta(gt=0, lt=1)]  # of class 1 there
+    plan: Plan
+    count: str | None
+    importance: dict[str, Finite]
+    test: HeldOutScores | None  # or without test rows, the out-of-fold scores
 
 
 class Saved(Struct):
@@ -37,9 +58,11 @@ class Saved(Struct):
     terms: Annotated[list[Any], Meta(min_length=1)]  # each a Term
     activation: str
     members: Annotated[list[list[Layer]], Meta(min_length=1)]
+    record: Record | None
 
     def check(self) -> None:
         require(self.activation in ACTIVATIONS and len(set(self.label.classes)) == 2, "names")
+        require(not self.label.cut or self.label.cut[0] in COMPARISONS, "label")
         "".join(self.label.classes).encode()  # JSON can hold halves of characters
         require(all(term.fits(self.features) for term in self.terms), "term")
         sizes = [len(self.terms), *(len(layer.b) for layer in self.members[0])]
@@ -64,7 +87,9 @@ def read(path: str | Path) -> Saved:
         version = saved["format_version"]
         require(version >= 1 and version % 1 == 0, "format_version")
         if version <= FORMAT_VERSION:
-            return parse(from_format_1(saved) if version == 1 else saved)
+            for migrate in (from_format_1, from_format_2)[int(version) - 1 :]:
+                saved = migrate(saved)
+            return parse(saved)
     except OSError as error:
         raise InputError(
             f"cannot read {path}: {error.strerror}. Name a logistic.json or network.json"
@@ -101,6 +126,7 @@ def parse_feature(saved: dict[str, Any]) -> Feature:
 
 def parse(content: dict[str, Any]) -> Saved:
     saved = msgspec.convert(content, Saved)
+    saved.label = whole(Label, content["label"])
     saved.features = list(map(parse_feature, saved.features))
     saved.terms = [whole(Term, term) for term in saved.terms]
     saved.check()

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bc_lab.prepare.identifiers import read_identifier, why_numbers_name_rows
+from bc_lab.prepare.gaps import find_gap_codes
+from bc_lab.prepare.identifiers import are_postcodes, read_identifier, why_numbers_name_rows
 from bc_lab.read.categories import Categories, distinct_cells, read_categories
-from bc_lab.read.cells import NO_NUMBER, TRUTHS, category_key, quantity, tidy
+from bc_lab.read.cells import NO_NUMBER, TRUTHS, category_key, number, quantity, tidy
 from bc_lab.read.numbers import Numbers, read_numbers
 from bc_lab.read.table import Table
+from bc_lab.wording import listing
 
 DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ t].*)?|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}")
-BAND = re.compile(r"[<>≤≥]=? ?[\d.,]+|[\d.,]+ ?(\+|- ?[\d.,]+|or \w+)")  # 3+, <5, 10-19
+BAND = re.compile(r"([<>≤≥]=? ?[\d.,]+|[\d.,]+ ?(\+|[-:] ?[\d.,]+|or \w+)) ?[^\W\d]*")  # 3+, <5 kg
 NUMBERED = re.compile(r"(?s)\d+[.):] \D.*")  # 1. Never married
 CODE = re.compile(r"[^a-zA-Z]*[A-Z][^a-z]*")  # C, V45.81, PC 17599
 FEW_VALUES = 20  # more are no set of bands or ordinals
@@ -29,6 +31,7 @@ class Reason(StrEnum):
     IGNORED = "named in --ignore"
     GROUP = "named in --group"
     TIME = "named in --time"
+    COUNT = "counts rows"
     NOT_WANTED = "not in --features"
     ROW_NUMBERS = "row numbers"
     IDENTIFIER = "identifier"
@@ -41,28 +44,55 @@ class Reason(StrEnum):
 Column = Numbers | Categories
 
 
-def read_column(table: Table, name: str, wanted: bool, categorical: bool) -> Column | Reason:
-    """A `wanted` column stays unless it is empty."""
-    column = table.frame[name]
-    if not wanted and read_identifier(table, name):
+class Wish(NamedTuple):
+    """What the options say of a column."""
+
+    left_out: Reason | None
+    wanted: bool = False  # then it stays, unless it is empty
+    categorical: bool = False
+    missing: list[str] | None = None  # None leaves codes for gaps to be found
+
+
+def read_column(table: Table, name: str, wish: Wish) -> Column | Reason:
+    if not wish.wanted and read_identifier(table, name):
         return Reason.IDENTIFIER
-    may_be_numbers = (
-        not categorical and column.dtype.kind not in "bmM" and column.dtype != "category"
-    )
-    if may_be_numbers and are_numbers(table, name, numbers := read_numbers(table, name)):
-        numbers.check(table, name, ", or name the column in --categorical or --ignore")
-        gaps = np.isnan(numbers.values)
-        if gaps.all():
-            return Reason.EMPTY
-        if np.nanmin(numbers.values) < np.nanmax(numbers.values):
-            reason = why_numbers_name_rows(table, name, numbers.values)
-            return Reason(reason) if reason and not wanted else numbers
-        if not gaps.any():  # with gaps it is ticked or blank, and so two categories
-            return numbers if wanted else Reason.CONSTANT
-    found = read_categories(column)
-    if not any(found.names):
+    table = table.without(name, wish.missing or [])
+    column = table.frame[name]
+    is_stored_otherwise = column.dtype.kind in "bM" or column.dtype == "category"
+    if not (wish.categorical or is_stored_otherwise) and (found := as_numbers(table, name, wish)):
+        return found
+    categories = read_categories(column)._replace(missing=tuple(wish.missing or ()))
+    if not any(categories.names):
         return Reason.EMPTY
-    return found if wanted else why_not_categories(found) or found
+    return categories if wish.wanted else why_not_categories(categories) or categories
+
+
+def as_numbers(table: Table, name: str, wish: Wish) -> Numbers | Reason | None:
+    """None if the column is categories."""
+    if not are_numbers(table, name, numbers := read_numbers(table, name)):
+        return None
+    if numbers.stray.any():
+        strays = listing(distinct_cells(table.frame[name]).tally(numbers.stray), 4).replace(
+            ", ", ","
+        )
+        gaps = f'give --missing "{name}={strays.split(" and ")[0]}"'
+        numbers.check(table, name, f", {gaps}, or name the column in --categorical or --ignore")
+    numbers.check(table, name)
+    if np.isnan(numbers.values).all():
+        return Reason.EMPTY
+    labelled = [code for code in map(number, table.labels.get(name, {})) if code is not None]
+    missing = find_gap_codes(numbers.values, labelled) if wish.missing is None else wish.missing
+    numbers = numbers.without(missing)
+    known = numbers.values[~np.isnan(numbers.values)]
+    if not len(known) or not np.ptp(known):
+        if len(known) < len(numbers.values):  # ticked or blank, and so two categories
+            return None
+        return numbers if wish.wanted else Reason.CONSTANT
+    if wish.wanted:
+        return numbers
+    if reason := why_numbers_name_rows(table, name, known):
+        return Reason(reason)
+    return None if are_postcodes(name, known) else numbers
 
 
 class Mixture(NamedTuple):
@@ -96,7 +126,9 @@ def are_bands(cells: Mixture) -> bool:
 
 def are_codes(cells: Mixture) -> bool:
     codes = [n for text, n in cells.strays.items() if CODE.fullmatch(text) and not quantity(text)]
-    return len(codes) >= LEAST_CODES and sum(codes) > CODES_SHARE * sum(cells.filled.values())
+    # A few without a digit, such as DK and REF, are more likely to stand for gaps.
+    least = LEAST_CODES if re.search(r"\d", "".join(cells.strays)) else MOST_NAMES
+    return len(codes) >= least and sum(codes) > CODES_SHARE * sum(cells.filled.values())
 
 
 # If none of these holds, the stray cells are slips among numbers.

@@ -13,11 +13,10 @@ from bc_core.threads import in_order
 from bc_lab.model.features import Feature, Surprise, read_values
 from bc_lab.model.label import Label
 from bc_lab.options import Task, Training
-from bc_lab.prepare import notes
+from bc_lab.prepare.counts import repeated
 from bc_lab.prepare.dependence import dependence_like
 from bc_lab.prepare.encoding import learn_category, learn_number
 from bc_lab.prepare.inputs import read_test_table
-from bc_lab.prepare.label import labelled_rows
 from bc_lab.prepare.sample import Sample, read_sample
 from bc_lab.prepare.split import (
     fold_of_rows,
@@ -142,7 +141,8 @@ def divide(sample: Sample, held_out: np.ndarray, fraction: float, scale: bool) -
         column = sample.columns[name]
         if not isinstance(column, Categories):
             return learn_number(name, column, ~held_out, scale), column.values, []
-        category = learn_category(name, column, ~held_out, sample.references.get(name))
+        codes = sample.heading.labels.get(name, {})
+        category = learn_category(name, column, ~held_out, sample.references.get(name), codes)
         return category, *category.place(column)
 
     features, values, surprises = zip(*in_order(learn, sample.columns), strict=True)
@@ -161,29 +161,31 @@ def divide(sample: Sample, held_out: np.ndarray, fraction: float, scale: bool) -
             "train": rows.take(np.flatnonzero(~held_out)),
             "test": rows.take(np.flatnonzero(held_out)),
         }
-    found = [
-        *sample.notes,
-        *notes.on_columns(list(features), sample.left_out),
-        *notes.on_features(list(features), sample.columns),
-        *(str(each) for own in surprises for each in own),
-        *notes.on_dependence(dependence),
-    ]
+    found = sample.notes + [str(each) for own in surprises for each in own]
     return Dataset(sample, list(features), parts, fraction, found, sample.dropped)
 
 
 def with_test_table(data: Dataset, task: Task) -> Dataset:
     sample, needed = data.sample, [data.label.name, *(feature.name for feature in data.features)]
     whole = read_test_table(task.test, task, Expected(sample.heading.names, needed[0], needed))
-    table, y, label_notes = labelled_rows(whole, data.label)
+    if not whole.matches(data.label.name):
+        raise InputError(
+            f"{whole.source} has no label {data.label.name!r} to test on. "
+            "For its predictions, fit without --test and then run bc-lab predict"
+        )
+    table, y, label_notes = data.label.labelled_rows(whole)
+    dropped = len(whole.frame) - len(y)
+    if sample.count and table.matches(sample.count):
+        table, y = repeated(table, y, table.only_match(sample.count))
     values, surprises = read_values(data.features, table)
-    own = dependence_like(sample.dependence, table, values, y, task)
-    found = [*notes.on_reading(whole), *label_notes, *map(str, surprises)]
+    own = dependence_like(sample.dependence.plan, table, values, y)
+    found = [*whole.all_notes, *label_notes, *map(str, surprises)]
     return replace(
         data,
         parts=data.parts
         | {"test": Rows(values, y, np.arange(len(y)), table.frame.index, own.groups, own.times)},
         test_fraction=None,
         notes=data.notes + [f"Test table: {note}" for note in found],
-        dropped=data.dropped + len(whole.frame) - len(y),
+        dropped=data.dropped + dropped,
         known_subjects=rows_of_known_subjects(sample.subject_cells, table.with_index()),
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from bc_lab.model.storage import Plan
 from bc_lab.options import Columns, Name
 from bc_lab.prepare.columns import Column, holds_dates
 from bc_lab.prepare.groups import copies, joined_unless_chained
@@ -21,6 +22,11 @@ class Dependence:
     identifiers: list[str] = field(default_factory=list)  # those of them that are no feature
     time: str | None = None
     times: np.ndarray | None = None  # each row's rank
+    seeks_copies: bool = True
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.subjects, self.time, self.seeks_copies)
 
 
 def is_declined(table: Table, name: Name | None) -> bool:
@@ -36,10 +42,11 @@ def find_groups(
 ) -> Dependence:
     found = Dependence(np.arange(len(y)))
     if is_declined(table, group):
-        return found
+        return Dependence(found.groups, seeks_copies=False)
     same = copies([column.values for column in columns.values()], y)
     if name := named_column(table, group):
-        found.groups, found.subjects = subject_numbers(read_categories(table.frame[name])), [name]
+        found.groups = subject_numbers(read_categories(table.frame[name]))
+        found.subjects, found.identifiers = [name], [name]
     for each in [] if name else find_subjects(table, columns, label, y, same):
         if (groups := joined_unless_chained(found.groups, each.subjects)) is not None:
             found.groups = groups
@@ -69,9 +76,7 @@ def find_dependence(
     return found
 
 
-def dependence_like(
-    known: Dependence, table: Table, values: np.ndarray, y: np.ndarray, options: Columns
-) -> Dependence:
+def dependence_like(known: Plan, table: Table, values: np.ndarray, y: np.ndarray) -> Dependence:
     """Of a test table, by the columns that served in training."""
     table, found = table.with_index(), Dependence(np.arange(len(y)))
     ways = [
@@ -79,7 +84,7 @@ def dependence_like(
         for name in known.subjects
         for match in table.matches(name)
     ]
-    for groups in [] if is_declined(table, options.group) else [*ways, copies(list(values.T), y)]:
+    for groups in [*ways, copies(list(values.T), y)] if known.copies else ways:
         if (both := joined_unless_chained(found.groups, groups)) is not None:
             found.groups = both
     if known.time:  # without that column, its rows are taken to be in order

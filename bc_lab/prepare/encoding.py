@@ -32,11 +32,11 @@ def learn_number(name: str, column: Numbers, rows: np.ndarray, scale: bool) -> N
     rule = replace(column.rule, units=[unit] if unit in ("", "%") else [unit, ""])
     limits = float(values.min()), float(values.max())
     centre, width = (float(values.mean()), spread(values)) if scale else (0.0, 1.0)
-    return Number(name, rule, float(np.median(values)), centre, width, limits)
+    return Number(name, rule, float(np.median(values)), centre, width, limits, list(column.missing))
 
 
 def learn_category(
-    name: str, column: Categories, rows: np.ndarray, reference: str | None
+    name: str, column: Categories, rows: np.ndarray, reference: str | None, codes: dict[str, str]
 ) -> Category:
     counts = column._replace(codes=column.codes[rows]).counts
     commonest = np.argsort(-counts, kind="stable")[: min(MOST_CATEGORIES, np.count_nonzero(counts))]
@@ -46,16 +46,17 @@ def learn_category(
     are_truths = {category_key(level) for level in levels if level} <= TRUTHS.keys()
     meaning: Meaning = "truth" if are_truths else "number" if column.typed else "text"
     if reference is not None:
-        feature = Category(name, levels, meaning=meaning)
+        feature = Category(name, levels, meaning=meaning, codes=codes)
         if np.isnan(position := feature.position("" if reference == "(blank)" else reference)):
             known = listing(map(feature.show, range(len(levels))))
             raise InputError(
                 f"--reference: {name} has no {reference!r} in training. It has {known}"
             )
         levels.insert(0, levels.pop(int(position)))
-    if pooled:
-        return Category(name, [*levels, OTHER], len(levels), meaning)
-    return Category(name, levels, None, meaning)
+    fill = len(levels) if pooled else None
+    return Category(
+        name, [*levels, OTHER] if pooled else levels, fill, meaning, list(column.missing), codes
+    )
 
 
 def check_terms(terms: int, rows: int) -> None:

@@ -11,10 +11,11 @@ from bc_lab.read.table import Table
 
 SUBJECTS = "patient|subject|participant|respondent|person|customer|client|user|student|animal"
 ID = r"(.* )?(id|uuid|guid)s?|id .*"
-SERIAL = (
-    r"(.* )?(row|rows?names|row names|index|idx|no|nr|num|number|code|key|serial)|#|unnamed \d+"
-)
+SERIAL = r"(.* )?(row|rows?names|row names|index|idx|no|nr|num|number|code|key|serial|phone)"
+SERIAL += r"|#|unnamed \d+"
 LEAST_IDENTIFIERS = 10  # fewer are categories, such as a region_id
+LONG = 10  # digits
+POSTCODE = r"(.* )?(zip|zipcode|zip code|postcode|post(al)? code|plz)"
 PACKED = 1.5  # numbers that count rows span at most this many for each row
 LEAST_SHUFFLED = 20  # fewer could be packed by chance, unless they come in order
 
@@ -62,21 +63,48 @@ def are_named_as_serial(table: Table, name: str, values: np.ndarray) -> bool:
     return bool(re.fullmatch(SERIAL, words(name)))
 
 
-def are_packed_ids(table: Table, name: str, values: np.ndarray) -> bool:
-    return bool(re.fullmatch(r"\w{4,}id", words(name))) and are_packed(values)
+def are_run_together_ids(table: Table, name: str, values: np.ndarray) -> bool:
+    """Such as orderid, if its numbers are packed or keep rising."""
+    named = re.fullmatch(r"\w{4,}(?<!pa)id", words(name))
+    return bool(named) and (are_packed(values) or bool((np.diff(values) > 0).all()))
+
+
+def are_long_numbers(table: Table, name: str, values: np.ndarray) -> bool:
+    """Such as phone numbers: all of one length, yet far more spread out than timestamps."""
+    lengths = np.floor(np.log10(np.maximum(values, 1))) + 1
+    is_spread = len(values) >= LEAST_SHUFFLED and values.max() > 2 * values.min()
+    return (
+        is_spread
+        and not np.ptp(lengths)
+        and lengths[0] >= LONG
+        and np.mean(values % 100 == 0) < 0.1
+    )
 
 
 NAMING_ROWS = [
     (count_from_the_start, "row numbers"),
     (are_an_index, "row numbers"),
     (are_named_as_serial, "identifier"),
-    (are_packed_ids, "identifier"),
+    (are_run_together_ids, "identifier"),
+    (are_long_numbers, "identifier"),
 ]
 
 
 def why_numbers_name_rows(table: Table, name: str, values: np.ndarray) -> str | None:
     """Only whole numbers that never repeat can."""
-    values = values[~np.isnan(values)]
     if (values[:1000] % 1).any() or len(values) < 4 or len(pd.unique(values)) < len(values):
         return None
     return next((reason for holds, reason in NAMING_ROWS if holds(table, name, values)), None)
+
+
+def are_postcodes(name: str, values: np.ndarray) -> bool:
+    """A few unrounded numbers of five digits, each on many rows. Or whole numbers named so."""
+    if (values[:1000] % 1).any() or values.min() < 0 or values.max() >= 10**6:
+        return False
+    if re.fullmatch(POSTCODE, words(name)):
+        return True
+    if not 10_000 <= 2 * values.min() - 10_000 < values.max() < 100_000:
+        return False
+    distinct = pd.unique(values)
+    is_few = LEAST_IDENTIFIERS <= len(distinct) <= min(100, len(values) / 20)
+    return is_few and np.mean(distinct % 10 == 0) < 0.3

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from bc_lab.read.cells import TRUTHS, category_key, spelling
-from bc_lab.read.table import as_text
+from bc_lab.read.table import as_text, cell_text
 from bc_lab.wording import counted
 
 BLANK = "(blank)"  # how the category "" is shown
 GENOTYPE = re.compile(r"(([a-z])\2)+")  # AA, Aa and aa differ by their case alone
+PADDED = re.compile(r"0\d+")  # and 1, 01 and 001 by their zeros
 
 
 class Categories(NamedTuple):
@@ -20,6 +21,7 @@ class Categories(NamedTuple):
     names: list[str]  # "" is a category like any other
     respelled: int = 0  # how many cells were spelled another way than their name
     typed: bool = False  # it came as numbers, and so has no spelling
+    missing: tuple[str, ...] = ()  # values that were read as blank
 
     @property
     def values(self) -> np.ndarray:
@@ -46,7 +48,7 @@ def distinct_cells(column: pd.Series) -> Categories:
     """Each different cell, with nothing merged."""
     if column.dtype.kind in "biuf" or isinstance(column.dtype, pd.CategoricalDtype):
         codes, cells = pd.factorize(column, sort=True)
-        names = [str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in cells]
+        names = list(map(cell_text, cells))
         return Categories(
             np.where(codes < 0, len(names), codes), [*names, ""] if (codes < 0).any() else names
         )
@@ -57,7 +59,7 @@ def distinct_cells(column: pd.Series) -> Categories:
 
 
 def merging_keys(names: list[str]) -> list[str]:
-    keys = [category_key(name) for name in names]
+    keys = [name if PADDED.fullmatch(name) else category_key(name) for name in names]
     filled = set(keys) - {""}
     if filled <= TRUTHS.keys():
         # True, yes and 1 are one category. The key keeps the usual order: false before true.

@@ -16,6 +16,7 @@ QUANTITY = re.compile(
     r" ?(?P<unit>[%$€£¥₹]|°[cf]?|[^\W\d_]{1,10}(?:/\w+)?)?",
     re.IGNORECASE,
 )
+DURATION = re.compile(r"(-?)(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")  # h:mm or h:mm:ss
 DIGITS = {  # for each decimal mark; thousands come in threes
     ".": re.compile(r"([1-9]\d{0,2}([,' ]\d{3})+|\d*)(\.\d*)?"),
     ",": re.compile(r"([1-9]\d{0,2}([.' ]\d{3})+|\d*)(,\d*)?"),
@@ -69,9 +70,12 @@ class Quantity(NamedTuple):
 
 
 def quantity(cell: Any) -> Quantity | None:
-    """Read 12, 1,234.5, (3), $5 or 7 kg. None if the cell is no such thing."""
-    if not (match := QUANTITY.fullmatch(spelling(cell))):
-        return None
+    """Read 12, 1,234.5, (3), $5, 7 kg, or 1:30:00 in seconds. None if it is no such thing."""
+    if not (match := QUANTITY.fullmatch(text := spelling(cell))):
+        if not (match := DURATION.fullmatch(text)):
+            return None
+        seconds = 3600 * int(match[2]) + 60 * int(match[3]) + float(match[4] or 0)
+        return Quantity(dict.fromkeys(DIGITS, -seconds if match[1] else seconds), "", "")
     signs = {"": 1, "+": 1, "-": -1, "()": -1}
     sign, digits = signs.get(match["before"] + match["minus"] + match["after"]), match["digits"]
     readings = {

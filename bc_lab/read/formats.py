@@ -1,18 +1,20 @@
-"""Files that are not text: workbooks, Parquet and Stata. Each is one library call."""
+"""Files that store typed columns: Parquet, Stata, SPSS and SAS. Each is one library call."""
 
-import csv
-import io
-import warnings
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from bc_core.errors import InputError
 from bc_lab.read.table import check_size
-from bc_lab.wording import listing
+
+STATISTICAL = {"Stata": "dta", "SPSS": "sav", "SAS": "sas7bdat", "SAS transport": "xport"}
 
 
 @contextmanager
@@ -29,60 +31,42 @@ def reading(kind: str) -> Iterator[None]:
         ) from None
 
 
-def sheet_as_csv(file: IO[bytes], sheet: str | int | None) -> tuple[str, str]:
-    """A sheet's name and its cells, which then go the way of any other text, a line for a row."""
-    import python_calamine
-
-    with reading("a workbook"):
-        chosen = choose_sheet(python_calamine.load_workbook(file), sheet)
-        check_size(rows=chosen.height - 1, columns=chosen.width)
-        text = io.StringIO("\n" * chosen.start[0] if chosen.start else "")
-        text.seek(0, io.SEEK_END)
-        rows = ([typed(cell) for cell in row] for row in chosen.to_python())
-        csv.writer(text, lineterminator="\n").writerows(rows)
-    return chosen.name, text.getvalue()
-
-
-def choose_sheet(book: Any, sheet: str | int | None) -> Any:
-    names = book.sheet_names
-    load = partial(book.get_sheet_by_name, load_merged_cells=False)  # they take a second pass
-    if sheet is not None:
-        by_key = {str(i): name for i, name in enumerate(names, start=1)}
-        by_key |= {name.strip().casefold(): name for name in names}
-        if (key := str(sheet).strip().casefold()) not in by_key:
-            raise InputError(f"there is no sheet {sheet!r}. It has {listing(names)}")
-        return load(by_key[key])
-    sheets = list(map(load, names))
-    filled = [each for each in sheets if each.height]
-    tables = [each for each in filled if each.height > 1 and each.width > 1]
-    chosen, *others = tables or filled or sheets[:1]
-    if others:
-        named = listing([each.name for each in (chosen, *others)])
-        raise InputError(f"the sheets {named} each hold a table. Choose one with --sheet")
-    return chosen
-
-
-def typed(cell: Any) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return " ".join(str(cell).splitlines())
+def unpacked_size(column: pa.Array) -> int:
+    if pa.types.is_dictionary(column.type) and column.dictionary.type in (
+        pa.string(),
+        pa.large_string(),
+        pa.binary(),
+    ):
+        return pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+    return column.nbytes
 
 
 def read_parquet(file: IO[bytes]) -> pd.DataFrame:
-    import pyarrow.parquet
+    from pyarrow.parquet import ParquetFile
 
     with reading("Parquet"):
-        parquet = pyarrow.parquet.ParquetFile(file)
-        rows, columns = parquet.metadata.num_rows, parquet.metadata.num_columns
-        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        metadata, schema = (parquet := ParquetFile(file)).metadata, parquet.schema_arrow
+        rows, columns = metadata.num_rows, metadata.num_columns
+        groups = map(metadata.row_group, range(metadata.num_row_groups))
         check_size(rows, columns, max(8 * rows * columns, sum(g.total_byte_size for g in groups)))
-        (table := parquet.read()).validate(full=True)
-        frame = table.to_pandas(integer_object_nulls=True)
-        return frame.reset_index() if any(frame.index.names) else frame
+        # Repeated text stays packed until its size is known.
+        (table := ParquetFile(file, read_dictionary=schema.names).read()).validate(full=True)
+        check_size(size=sum(unpacked_size(part) for each in table.columns for part in each.chunks))
+        frame = table.cast(schema).to_pandas(integer_object_nulls=True)
+        new = [name for name in frame.index.names if name and name not in frame]
+        return frame.reset_index(new) if new else frame
 
 
-def read_stata(file: IO[bytes]) -> pd.DataFrame:
-    with reading("Stata"), warnings.catch_warnings(action="ignore"):  # of an old file's encoding
-        return pd.read_stata(file)
+def read_statistical(file: IO[bytes], kind: str) -> tuple[pd.DataFrame, dict[str, dict[Any, str]]]:
+    """The stored codes, with declared gaps as NaN, and each column's value labels."""
+    import pyreadstat
+
+    read = getattr(pyreadstat, f"read_{STATISTICAL[kind]}")
+    with reading(kind), tempfile.TemporaryDirectory() as folder:
+        with (path := Path(folder, "table")).open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        _, about = read(path, metadataonly=True)
+        rows, columns = about.number_rows or 0, about.number_columns
+        check_size(rows, columns, 8 * rows * columns)
+        frame, about = read(path)
+    return frame, about.variable_value_labels

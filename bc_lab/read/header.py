@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bc_core.errors import InputError
 from bc_lab.read.cells import NO_NUMBER, category_key, is_number, number, quantity, tidy
 from bc_lab.read.delimited import Row, usual_width
-from bc_lab.read.table import MOST_COLUMNS, name_key
+from bc_lab.read.table import MOST_COLUMNS, name_key, unique_names
 from bc_lab.wording import counted
 
 UNIT = re.compile(
@@ -18,6 +18,7 @@ UNIT = re.compile(
     r"|in|inch(es)?|ft|lbs?|oz|ppm|bpm|rpm|mmhg|bar|psi|kcal|kwh|mph|eur|usd|gbp)"
 )
 WORD_REPEATS = 3  # a column of categories has each about this often, or more
+NOTE_SHARE = 0.25  # of the first rows. A nameless column that fills more belongs to the table
 FIRST_YEAR = 1900
 MOST_EXPLAINING_ROWS = 3  # of units or descriptions, below the header
 
@@ -113,10 +114,11 @@ def count_votes(rows: list[Row]) -> dict[int, Votes]:
 def explains(row: Row, header: Row, votes: Votes) -> bool:
     """Whether a row below the header holds its units or descriptions, and so no data."""
     cells = [tidy(cell) for cell in row.cells if tidy(cell) not in NO_NUMBER]
-    if votes.data or not cells:
-        return False
-    if all(cell.startswith('{"importid"') for cell in cells):  # as Qualtrics writes
+    if cells and all(cell.startswith('{"importid"') for cell in cells):  # as Qualtrics writes
         return True
+    echoes = any(cell and cell == name for cell, name in zip(row.cells, header.cells, strict=False))
+    if votes.data or not cells:
+        return echoes and votes.header > votes.data
     units = sum(bool(UNIT.fullmatch(cell)) for cell in cells)
     if 2 * units > len(cells) and (votes.header or cells[0].startswith(("(", "["))):
         return True
@@ -124,16 +126,19 @@ def explains(row: Row, header: Row, votes: Votes) -> bool:
     return 2 * votes.header >= len(row.cells) and more_words >= len(row.cells)
 
 
-def find_header(head: list[Row], expected: bool | None, names: set[str]) -> tuple[Row | None, int]:
+def find_header(
+    head: list[Row], expected: bool | None, names: set[str], spanning: set[int]
+) -> tuple[Row | None, int]:
     """The header, if there is one, and the line on which the data start.
 
     `names` are the columns that a model will look for. A row with all of them is the header.
+    `spanning` are a sheet's rows with cells that are merged over several columns.
     """
     width = usual_width(head)
     full = [row for row in head if len(row.cells) == width]
     votes = count_votes(full)
     keys = set(map(name_key, names))
-    named = (row for row in head if keys and keys <= set(map(name_key, row.cells)))
+    named = (row for row in head if keys and keys <= set(map(name_key, unique_names(row.cells))))
     header = None
     if expected is not False:
         header = next(named, None) or likely_header(head, votes, expected)
@@ -145,13 +150,30 @@ def find_header(head: list[Row], expected: bool | None, names: set[str]) -> tupl
         if not expected:
             return None, first.line
         header = first
-    below = [row for row in head if row.line > header.line]
-    last = header
+    by_line, last = {row.line: row for row in full}, header
+    above, under = by_line.get(header.line - 1), by_line.get(header.line + 1)
+    if header.line in spanning and under and votes[under.line].header > votes[under.line].data:
+        above, last = header, under
+    is_known = keys and keys <= set(map(name_key, unique_names(last.cells)))
+    is_ambiguous = len(set(last.filled)) < len(last.filled)
+    header = last
+    if above and not is_known and (above.line in spanning or (is_ambiguous and above.filled[1:])):
+        header = two_rows_joined(above, last, is_merged=above.line in spanning)
+    below = [row for row in head if row.line > last.line]
     for row in below[:MOST_EXPLAINING_ROWS]:
         if row.line not in votes or not explains(row, header, votes[row.line]):
             break
         last = row
     return header, last.line + 1 + "".join(last.cells).count("\n")
+
+
+def two_rows_joined(upper: Row, lower: Row, is_merged: bool) -> Row:
+    """In text, a name that was merged over several columns stands only above the first."""
+    groups = list(upper.cells)
+    for j in range(1, 0 if is_merged else len(groups)):
+        groups[j] = groups[j].strip() or groups[j - 1]
+    pairs = zip(groups, lower.cells, strict=True)
+    return Row(upper.line, [" ".join(dict.fromkeys(pair)).strip() for pair in pairs])
 
 
 def is_dense(row: Row) -> bool:
@@ -206,3 +228,15 @@ def column_names(heading: Row | None, body: list[Row], width: int) -> list[str]:
         f"line {heading.line} has {counted(len(names), 'name')}, but the rows have "
         f"{counted(width, 'cell')}. Give each column one name; quote cells that hold the separator"
     )
+
+
+def table_width(names: list[str], rows: list[Row]) -> int:
+    """Without the empty columns to its right, and notes that are under no name or past a gap."""
+    filled = Counter(j for row in rows for j, cell in enumerate(row.cells) if cell.strip())
+    allowed = NOTE_SHARE * len(rows) if any(names) else 0
+    is_sparse = [filled[j] <= allowed for j in range(len(names))]
+    for j in range(1, len(names)):
+        is_apart = not any(names[j:]) or not (names[j] or filled[j])
+        if is_apart and all(is_sparse[j:]):
+            return j
+    return len(names)

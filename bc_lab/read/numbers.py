@@ -1,15 +1,20 @@
 """A column's cells as numbers, by a rule that `fit` learns and the model keeps."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import time, timedelta
+from decimal import Decimal
 from typing import Annotated, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Meta, Struct
 
 from bc_core.errors import InputError
-from bc_lab.read.cells import NO_NUMBER, Quantity, marks_shown, quantity, tidy, unit_key
+from bc_lab.read.cells import NO_NUMBER, Quantity, marks_shown, number, quantity, tidy, unit_key
 from bc_lab.read.table import Marks, Table, holds
 
 LARGEST = 1e30
@@ -30,6 +35,14 @@ class Numbers(NamedTuple):
     stray: np.ndarray  # rows whose cell is no number in the rule's units
     rule: NumberRule
     doubt: InputError | None = None  # about a cell such as 1,234, to raise if the column is used
+    missing: tuple[str, ...] = ()  # values that were read as gaps
+
+    def without(self, gaps: Sequence[str]) -> "Numbers":
+        codes = [value for value in map(number, gaps) if value is not None]
+        values = (
+            np.where(np.isin(self.values, codes), np.nan, self.values) if codes else self.values
+        )
+        return self._replace(values=values, missing=tuple(gaps))
 
     def check(self, table: Table, name: str, advice: str = "") -> None:
         if strays := int(self.stray.sum()):
@@ -45,10 +58,38 @@ class Numbers(NamedTuple):
 
 
 def read_numbers(table: Table, name: str, rule: NumberRule | None = None) -> Numbers:
-    """Apply the rule, or learn one."""
+    """Apply the rule, or learn one. Only text is parsed."""
     column = table.frame[name]
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = {label: number(code) for code, label in table.labels.get(name, {}).items()}
+        column = column.astype(object).map(lambda cell: codes.get(cell, cell))
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
     if column.dtype.kind in "biuf":
         return bare_numbers(column.to_numpy(float, na_value=np.nan), rule, ".")
+    if column.dtype != object:
+        return parse_numbers(table, name, rule)
+    stored = np.array(list(map(stored_number, column)), float)
+    is_stored = ~np.isnan(stored)
+    words = replace(table, frame=column.mask(is_stored).to_frame(name))
+    parsed = parse_numbers(words, name, rule)
+    stray = parsed.stray | bare_numbers(stored, parsed.rule, "").stray
+    return parsed._replace(values=np.where(is_stored, stored, parsed.values), stray=stray)
+
+
+def stored_number(cell: object) -> float:
+    """A duration is its seconds. NaN for anything that is no number."""
+    if isinstance(cell, time):  # as a sheet stores less than a day
+        cell = timedelta(0, cell.second, cell.microsecond, 0, cell.minute, cell.hour)
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    is_number = isinstance(
+        cell, int | float | Decimal | np.integer | np.floating
+    ) and not isinstance(cell, bool)
+    return float(str(cell)) if is_number else np.nan
+
+
+def parse_numbers(table: Table, name: str, rule: NumberRule | None) -> Numbers:
     cells = table.text(name)
     shown = marks_shown([quantity(cell) for cell in cells[:20].to_pylist()])
     for mark in OTHER_MARK:

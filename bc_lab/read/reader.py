@@ -1,8 +1,7 @@
 """File, DataFrame or array → Table."""
 
-import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -12,13 +11,13 @@ import pandas as pd
 from bc_core.errors import InputError
 from bc_lab.keywords import takes
 from bc_lab.options import Reading, ReadOptions
-from bc_lab.read import delimited, formats, source
-from bc_lab.read.body import Body
-from bc_lab.read.cells import marks_shown, quantity
-from bc_lab.read.delimited import Dialect, Row
-from bc_lab.read.header import column_names, find_header
+from bc_lab.read import delimited, formats, sheets, source
+from bc_lab.read.body import Body, TextRows
+from bc_lab.read.cells import NO_NUMBER, TRUTHS, category_key, marks_shown, quantity
+from bc_lab.read.delimited import Row
+from bc_lab.read.header import column_names, find_header, table_width
 from bc_lab.read.shapes import SHAPES, shape
-from bc_lab.read.table import Marks, Table, check_size, unique_names
+from bc_lab.read.table import Marks, Table, cell_text, check_size, unique_names
 from bc_lab.wording import counted
 
 
@@ -28,6 +27,7 @@ class Expected(NamedTuple):
     columns: list[str]  # all of the training table's
     label: str
     needed: list[str]
+    classes: tuple[str, ...] = ()  # all that the label may hold, if that is known
 
     @property
     def nameless(self) -> bool:
@@ -37,18 +37,34 @@ class Expected(NamedTuple):
         """Where neither table had a header, name this one's columns like the training table's."""
         if table.named or not self.nameless:
             return table
-        for names in (self.columns, [name for name in self.columns if name != self.label]):
+        bare = [name for name in self.columns if name != self.label]
+        for names in (self.columns, bare):
             if len(names) == len(table.names):
-                return replace(table, frame=table.frame.set_axis(names, axis=1))
+                named = replace(table, frame=table.frame.set_axis(names, axis=1))
+                if names is bare or self.holds_the_label(named):
+                    return named
         raise InputError(
             f"{table.source} has no header, so it needs the {len(self.columns)} columns of "
-            f"training, with or without the label. It has {len(table.names)}"
+            f"training, or {len(bare)} without the label. It has {len(table.names)}"
+            + (
+                f", and none of them is the label in place {self.columns.index(self.label) + 1}"
+                if len(table.names) == len(self.columns)
+                else ""
+            )
         )
+
+    def holds_the_label(self, table: Table) -> bool:
+        """One more column of any other kind would shift the features."""
+        if table.place != "line" and self.label == "label":  # in training it came separately
+            return False
+        cells = {category_key(cell) for cell in table.head(self.label, 1000)} - NO_NUMBER
+        known = {TRUTHS.get(key, key) for key in map(category_key, self.classes)}
+        return not known or {TRUTHS.get(key, key) for key in cells} <= known
 
 
 @takes(ReadOptions)
 def read_table(options: ReadOptions) -> Table:
-    """Read text, a workbook, Parquet or Stata. Whatever is None is worked out from the file."""
+    """Read text, a workbook, Parquet, Stata, SPSS or SAS into a table for the other functions."""
     return whole(read_pieces(options.path, options, None))
 
 
@@ -115,21 +131,31 @@ def read_file(
 ) -> Iterator[Table]:
     if reading.sheet is not None and kind != "workbook" and not expected:
         raise InputError("--sheet is for workbooks, and this is none. Leave it out")
-    if kind == "workbook":
-        name, cells = formats.sheet_as_csv(file, reading.sheet)
-        yield from read_text(io.StringIO(cells), Dialect(), f"sheet {name}", [], reading, expected)
-    elif kind == "text":
-        text = source.as_text(file, reading.encoding)
-        notes = []
-        if text.encoding == "Windows-1252" and not reading.encoding:
-            notes.append("Read as Windows-1252 text. For another code page, give --encoding.")
-        dialect = delimited.find_dialect(check_is_table(rewound(text).read(100_000)))
-        how = f"separated by {delimited.SEPARATORS[dialect.separator]}"
-        yield from read_text(text, dialect, how, notes, reading, expected)
+    if kind == "text":
+        yield from read_text(source.as_text(file, reading.encoding), reading, expected)
+    elif kind == "workbook":
+        yield read_workbook(sheets.read_sheet(file, reading.sheet), reading, expected)
     else:
-        frame = formats.read_parquet(file) if kind == "Parquet" else formats.read_stata(file)
+        frame, labels = (
+            (formats.read_parquet(file), {})
+            if kind == "Parquet"
+            else formats.read_statistical(file, kind)
+        )
         table = from_frame(frame.set_axis(range(1, len(frame) + 1)), reading)
-        yield replace(table, summary=summary(len(frame), table.names, kind))
+        yield replace(
+            with_value_labels(table, labels), summary=summary(len(frame), table.names, kind)
+        )
+
+
+def with_value_labels(table: Table, labels: dict[str, dict[Any, str]]) -> Table:
+    """A column is categories, in the order of their codes, only if all its values are labelled."""
+    frame, kept = table.frame.copy(deep=False), {}
+    for name in labels.keys() & set(table.names):
+        own = {code: labels[name][code].strip() for code in labels[name]}
+        kept[name] = {cell_text(code): label for code, label in own.items()}
+        if (codes := sorted(frame[name].dropna().unique())) and set(codes) <= own.keys():
+            frame[name] = pd.Categorical(frame[name].map(own), dict.fromkeys(map(own.get, codes)))
+    return replace(table, frame=frame, labels=kept)
 
 
 def rewound(text: IO[str]) -> IO[str]:
@@ -152,15 +178,20 @@ def check_is_table(start: str) -> str:
     return start
 
 
-def read_text(
-    text: IO[str],
-    dialect: Dialect,
-    how: str,
-    notes: list[str],
-    reading: Reading,
-    expected: Expected | None,
-) -> Iterator[Table]:
-    head = delimited.first_rows(delimited.lines_of(rewound(text)), dialect)
+class Outline(NamedTuple):
+    header: Row | None
+    start: int  # the line of the first data
+    rows: list[Row]  # the first data
+    body: Body
+
+    def summary(self, how: str) -> str:
+        where = f"header on line {self.header.line}" if self.header else "no header"
+        return summary(self.body.rows, self.body.names, f"{how}, {where}")
+
+
+def find_outline(
+    head: list[Row], spanning: set[int], reading: Reading, expected: Expected | None
+) -> Outline:
     if not head:
         raise InputError("the file is empty")
     width = delimited.usual_width(head)
@@ -169,36 +200,53 @@ def read_text(
     has_header = reading.header
     if has_header is None and expected and expected.nameless and not needed <= set(head[0].cells):
         has_header = False
-    header, start = find_header(head, has_header, needed)
+    header, start = find_header(head, has_header, needed, spanning)
     rows = [row for row in head if row.line >= start]
-    names = column_names(header, rows, width)
+    names = [name.strip() for name in column_names(header, rows, width)]
+    body = Body(names, [row.line for row in head if row.line < start])
+    if header:
+        is_joined = header not in head
+        body.note_lines = [n for n in body.note_lines if not 0 <= n - header.line <= is_joined]
     if header or not expected or width > len(expected.columns):
-        names = without_empty_end(names, rows)
-    marks = find_marks(rows, dialect, reading.decimal)
+        body.names = names[: table_width(names, rows)]
+    return Outline(header, start, rows, body)
 
-    titles = [row.line for row in head if row.line < start and row is not header]
-    body = Body(rewound(text), dialect, names, width, start, note_lines=titles)
+
+def read_text(text: IO[str], reading: Reading, expected: Expected | None) -> Iterator[Table]:
+    notes = []
+    if getattr(text, "encoding", "") == "Windows-1252" and not reading.encoding:
+        notes.append("Read as Windows-1252 text. For another code page, give --encoding.")
+    dialect = delimited.find_dialect(check_is_table(rewound(text).read(100_000)))
+    head = delimited.first_rows(delimited.lines_of(rewound(text)), dialect)
+    header, start, rows, body = outline = find_outline(head, set(), reading, expected)
+    marks = find_marks((c for row in rows for c in row.cells), dialect.separator, reading.decimal)
+    how = f"separated by {delimited.SEPARATORS[dialect.separator]}"
     if (marks.given or marks.shown) == "," and dialect.separator != ",":
         how += ", decimal commas"
-    how += f", header on line {header.line}" if header else ", no header"
-    for frame in body.frames():
-        so_far = summary(body.rows, names, how), notes + body.notes()
-        yield Table(frame, "", bool(header), marks, "line", *so_far)
+    width = delimited.usual_width(head)
+    headed = max(min(len(header.cells), width) if header else 0, len(body.names))
+    for frame in body.frames(TextRows(rewound(text), dialect, body, width, headed, start).pieces()):
+        yield Table(
+            frame, "", bool(header), marks, "line", outline.summary(how), notes + body.notes()
+        )
+
+
+def read_workbook(sheet: sheets.Sheet, reading: Reading, expected: Expected | None) -> Table:
+    outline = find_outline(sheet.head(), sheet.spanning, reading, expected)
+    cells = sheet.cells.loc[outline.start :]
+    if len(outline.body.names) == 1 and len(cells):  # where an empty row is a gap
+        cells = cells.reindex(range(outline.start, cells.index[-1] + 1), fill_value="")
+    [frame] = outline.body.frames([cells])
+    typed = (cell for cell in frame.head(200).to_numpy().flat if isinstance(cell, str))
+    marks, how = find_marks(typed, ",", reading.decimal), outline.summary(f"sheet {sheet.name}")
+    frame = pd.DataFrame({name: sheets.as_stored(column) for name, column in frame.items()})
+    return Table(frame, "", bool(outline.header), marks, "line", how, outline.body.notes())
 
 
 def summary(rows: int, names: list[str], how: str) -> str:
     return f"Read {counted(rows, 'row')} of {counted(len(names), 'column')}: {how}."
 
 
-def without_empty_end(names: list[str], rows: list[Row]) -> list[str]:
-    """A separator at the end of each line adds a column without a name or a value."""
-    filled = (
-        j for cells in (names, *(r.cells for r in rows)) for j, c in enumerate(cells) if c.strip()
-    )
-    return [name.strip() for name in names[: max(filled, default=0) + 1]]
-
-
-def find_marks(rows: list[Row], dialect: Dialect, given: str | None) -> Marks:
-    cells = {cell for row in rows for cell in row.cells}
-    shown = marks_shown(list(map(quantity, cells)))
-    return Marks(given, shown.pop() if len(shown) == 1 else None, dialect.separator)
+def find_marks(cells: Iterable[str], separator: str, given: str | None) -> Marks:
+    shown = marks_shown(list(map(quantity, set(cells))))
+    return Marks(given, shown.pop() if len(shown) == 1 else None, separator)

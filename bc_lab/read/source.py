@@ -1,7 +1,9 @@
 """A file's bytes, unpacked, and what kind of file they are."""
 
+import codecs
 import gzip
 import io
+import re
 import sys
 import tempfile
 import zipfile
@@ -21,19 +23,20 @@ from bc_lab.wording import listing
 BLOCK = 2**20
 # What spreadsheets write. A table has too little prose for a guess among more to be safe.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+SUSPECTED = {"cp1251": "Russian", "cp932": "Japanese", "gb18030": "Chinese"}
 KINDS = {  # by their first bytes
     b"\x1f\x8b": "gzip",
     b"PK\3\4": "zip",
     b"\xd0\xcf\x11\xe0": "workbook",
     b"PAR1\x15": "Parquet",
+    b"$FL2": "SPSS",
+    b"$FL3": "SPSS",
+    bytes(12) + b"\xc2\xea\x81\x60": "SAS",
+    b"HEADER RECORD*": "SAS transport",
     b"<stata_dta>": "Stata",
     **{bytes([version, order, 1]): "Stata" for version in range(104, 116) for order in (1, 2)},
 }
 FOREIGN = {
-    b"$FL2": "an SPSS file",
-    b"$FL3": "an SPSS file",
-    bytes(12) + b"\xc2\xea\x81\x60": "a SAS file",
-    b"HEADER RECORD*": "a SAS file",
     b"RDX": "an R data file",
     b"X\n\0\0": "an R data file",
     b"SQLite format": "a SQLite database",
@@ -50,7 +53,7 @@ def foreign(kind: str) -> InputError:
 
 @contextmanager
 def open_source(path: str | Path) -> Iterator[tuple[IO[bytes], str]]:
-    """A file that can be read from its start, and its kind: text, workbook, Parquet or Stata."""
+    """A file that can be read from its start, and its kind: text, or one of KINDS."""
     with ExitStack() as stack:
         file = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
         if path == "-" or not Path(path).is_file():
@@ -109,8 +112,16 @@ def as_text(file: IO[bytes], encoding: str | None) -> io.TextIOWrapper:
     """Every kind of line ending reads as a newline."""
     if not encoding:
         sample = next((b for b in iter(partial(file.read, BLOCK), b"") if not b.isascii()), b"")
-        found = chardet.detect(sample, max_bytes=BLOCK, include_encodings=ENCODINGS)
+        if b"\0" not in sample:  # plain cells and repeats would drown the few that tell
+            cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", sample))
+            sample = b"\n".join(cell for cell in cells if not cell.isascii())
+        found = chardet.detect(sample, max_bytes=BLOCK, include_encodings=[*ENCODINGS, *SUSPECTED])
         encoding = found["encoding"] or "utf-8"
+        if language := SUSPECTED.get(codec := codecs.lookup(encoding).name):
+            raise InputError(
+                f"this looks like {language} text. If so, give --encoding {codec}. "
+                "If it is Western, give --encoding cp1252"
+            )
         file.seek(0)
     try:
         return io.TextIOWrapper(file, encoding)

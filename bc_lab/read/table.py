@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from bc_core.errors import InputError
 from bc_lab.read.cells import tidy
@@ -30,19 +31,39 @@ class Marks:
 
 @dataclass(frozen=True)
 class Table:
-    frame: pd.DataFrame  # from a text file or workbook: its cells as typed, indexed by line
+    frame: pd.DataFrame  # text to be parsed, or stored values. From a file, indexed by line
     source: str = "the table"
     named: bool = True  # whether the columns came with names
     marks: Marks = field(default_factory=Marks)
     place: str = "row"  # what the index counts
     summary: str = ""  # how it was read, if from a file
     notes: list[str] = field(default_factory=list)  # what was out of the ordinary
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and stored code
     simulated: bool = False  # a built-in shape
     numbered: dict[int, str] = field(default_factory=dict)  # a DataFrame's columns named by an int
 
     @property
     def names(self) -> list[str]:
         return list(self.frame.columns)
+
+    @property
+    def all_notes(self) -> list[str]:
+        return [self.summary, *self.notes] if self.summary else self.notes
+
+    def without(self, name: str, gaps: list[str]) -> "Table":
+        """With these values of one column emptied."""
+        if not gaps:
+            return self
+        words = [gap.strip().lower() for gap in gaps]
+        words += [
+            self.labels[name][gap].lower() for gap in gaps if gap in self.labels.get(name, {})
+        ]
+        words += [f"{word}{zeros}" for word in words for zeros in (".0", ".00", ",0", ",00")]
+        cells, column = pc.utf8_lower(pc.utf8_trim_whitespace(self.text(name))), self.frame[name]
+        is_gap = np.asarray(pc.is_in(cells, pa.array(words)))
+        frame = self.frame.copy(deep=False)
+        frame[name] = column.mask(is_gap, "") if column.dtype == TEXT else column.mask(is_gap)
+        return replace(self, frame=frame)
 
     def take(self, rows: np.ndarray) -> "Table":
         return self if rows.all() else replace(self, frame=self.frame[rows])
@@ -105,9 +126,19 @@ class Table:
         return f"{self.source}, {place}, column {name!r}: {str(self.frame[name].iloc[row])[:40]!r}"
 
 
+def cell_text(cell: Any) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def is_blank(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind in "biufmM":
+        return column.isna().to_numpy()
+    return np.asarray(pc.equal(pc.utf8_trim_whitespace(as_text(column)), ""))
+
+
 def as_text(column: pd.Series) -> pa.Array:
     if column.dtype != TEXT:
-        cells = column.astype(object).map(str).to_numpy(object)
+        cells = column.astype(object).map(cell_text).to_numpy(object)
         return pa.array(np.where(column.isna(), "", cells), pa.string())
     cells = pa.array(column)
     cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
@@ -126,7 +157,7 @@ def holds(cells: pa.Array, characters: str) -> bool:
     return any(character.encode() in text for character in characters)
 
 
-def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
+def check_size(rows: float = 0, columns: int = 0, size: float = 0) -> None:
     if rows > MOST_ROWS:
         raise InputError(f"over {MOST_ROWS:,} rows is past the limit. Take a sample")
     if columns > MOST_COLUMNS:

@@ -9,13 +9,13 @@ from bc_lab.evaluate.results import (
     NoEstimate,
     Problem,
     Results,
-    Scores,
     SeenTestRows,
     SharedSubjects,
     Suspect,
     Way,
     WildCells,
 )
+from bc_lab.model.scores import Scores
 from bc_lab.train.sweeps import Trial
 from bc_lab.wording import MODEL_NAMES, PART_NAMES, counted, listing
 

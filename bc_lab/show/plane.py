@@ -11,8 +11,8 @@ import numpy as np
 import bc_utils
 from bc_core.figures import new_figure
 from bc_lab.evaluate.plane import LEAST_OF_A_CLASS, Panel, Scene
-from bc_lab.evaluate.results import Scores
 from bc_lab.model.features import Category
+from bc_lab.model.scores import Scores
 from bc_lab.show.style import axis_label, distinct, probability_label, slant_if_crowded
 from bc_lab.wording import counted
 from bc_utils import Grid

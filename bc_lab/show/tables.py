@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bc_lab.evaluate.results import HeldOutScores, Interval, Results, Scores
+from bc_lab.evaluate.results import Results
+from bc_lab.model.scores import HeldOutScores, Interval, Scores
 from bc_lab.show.findings import judged_rows
 from bc_lab.wording import MODEL_NAMES, listing
 

@@ -8,8 +8,11 @@ from rich.table import Table
 from rich.text import Text
 
 from bc_core.command import printable
+from bc_lab.evaluate.assess import split_of
+from bc_lab.evaluate.columns import columns_read
 from bc_lab.evaluate.results import Results, Suspect
-from bc_lab.show import findings, odds, tables
+from bc_lab.prepare.dataset import Dataset
+from bc_lab.show import columns, findings, odds, tables
 from bc_lab.show.tables import Printed
 from bc_lab.wording import counted
 
@@ -39,8 +42,10 @@ def print_table(printed: Printed) -> None:
     print(captured.get())
 
 
-def print_table_notes(suspects: list[Suspect], notes: list[str]) -> None:
+def print_table_notes(suspects: list[Suspect], data: Dataset) -> None:
     """What is known before training, so that a wrong label shows before the wait."""
+    decided = columns.decisions(columns_read(data)) + columns.on_dependence(split_of(data, 0))
+    notes = [*data.notes[:1], *decided, *data.notes[1:]]
     shown = (note if len(note) <= 160 else f"{note[:159]}…" for note in notes[:MOST_NOTES])
     print_lines([*(f"Warning: {warning}" for warning in findings.on_suspects(suspects)), *shown])
     if rest := notes[MOST_NOTES:]:
