@@ -117,7 +117,7 @@ def padded(values: np.ndarray) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def draw_boundary(ax: Axes, grid: Grid, shaded: bool = False, cut: float = 0.5) -> list[Any]:
+def draw_boundary(ax: Axes, grid: Grid, shaded: bool = False, cut: float | None = 0.5) -> list[Any]:
     """Fill the predicted regions: flat as in the article, or shaded, with a line at `cut`."""
     # Fixed levels, so that a model that predicts one class gets that class's colour.
     levels, colours = np.array([0, 0.5, 1]), list[Any](REGION_COLOURS)
@@ -128,7 +128,7 @@ def draw_boundary(ax: Axes, grid: Grid, shaded: bool = False, cut: float = 0.5) 
         levels = np.linspace(0, 1, 11)
         colours = list(fade(levels[1:] - 0.05))
     artists = [ax.contourf(*grid, levels=levels, colors=colours, zorder=0)]
-    if shaded and grid.values.min() < cut < grid.values.max():
+    if shaded and cut is not None and grid.values.min() < cut < grid.values.max():
         artists.append(ax.contour(*grid, levels=[cut], colors="black", linewidths=2, zorder=2))
     return artists
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bc_core.errors import InputError
     from bc_lab.api import fit, study, sweep
+    from bc_lab.checking import check
     from bc_lab.estimator import Estimator  # noqa: F401 (it needs scikit-learn, so * skips it)
     from bc_lab.evaluate.claims import verdicts
     from bc_lab.model.classifier import load
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "check",
     "fit",
     "load",
     "predict",
@@ -31,6 +33,7 @@ __all__ = [
 HOMES = {
     "InputError": "bc_core.errors",
     "Estimator": "bc_lab.estimator",
+    "check": "bc_lab.checking",
     "fit": "bc_lab.api",
     "study": "bc_lab.api",
     "sweep": "bc_lab.api",

@@ -1,15 +1,12 @@
 """fit, sweep and study from start to finish. The commands call these."""
 
-import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from bc_core import notebook
-from bc_core.files import check_writable, write_files
 from bc_core.threads import in_order
 from bc_lab.blas import one_blas_thread
 from bc_lab.comparison import Comparison
@@ -18,10 +15,10 @@ from bc_lab.evaluate.odds import odds_ratios
 from bc_lab.evaluate.plane import find_axes
 from bc_lab.evaluate.suspects import find_suspects
 from bc_lab.keywords import takes
-from bc_lab.options import FitOptions, Output, StudyOptions, SweepOptions
+from bc_lab.options import FitOptions, StudyOptions, SweepOptions
 from bc_lab.outcome import Fit, file_names
 from bc_lab.prepare.dataset import prepare, quarters
-from bc_lab.read.table import Table
+from bc_lab.saving import check_output, warn, write
 from bc_lab.show import findings, terminal
 from bc_lab.show.progress import progress_bars
 from bc_lab.show.study import study_figure, verdict_lines
@@ -109,8 +106,8 @@ def sweep(options: SweepOptions) -> pd.DataFrame:
         drawing = comparison.drawing()
         notebook.show(lambda: picture(drawing, "png").content)
     if options.output is not None:
-        content, lacks_glyphs = picture(drawing, options.format)
-        write(options, {name: content}, lacks_glyphs)
+        drawn = picture(drawing, options.format)
+        write(options, {name: drawn.content}, drawn.lacks_glyphs)
     problems = list(map(findings.trial_problem, comparison.trials))
     columns = {options.setting: list(options.values), **comparison.columns(), "problem": problems}
     return pd.DataFrame(columns)
@@ -134,23 +131,3 @@ def study(options: StudyOptions) -> pd.DataFrame:
         }
         write(options, files)
     return runs
-
-
-def warn(sentences: Iterable[str]) -> None:
-    for sentence in sentences:
-        warnings.warn(sentence, stacklevel=5)  # past the function and its two decorators
-
-
-def check_output(options: Output, names: Iterable[str], *inputs: Any) -> None:
-    sources = (data.source if isinstance(data, Table) else data for data in inputs)
-    files = [Path(source) for source in sources if isinstance(source, str | Path)]
-    if options.output is not None:
-        check_writable((Path(options.output, name) for name in names), files)
-
-
-def write(options: Output, files: dict[str, bytes], lacks_glyphs: bool = False) -> None:
-    write_files({Path(options.output or "", name): content for name, content in files.items()})
-    if lacks_glyphs:
-        warn(["No font has all the characters in these figures. Install Noto Sans CJK."])
-    if options.verbose:
-        terminal.print_lines([f"Wrote {', '.join(files)} to {options.output}"])

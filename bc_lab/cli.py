@@ -36,6 +36,7 @@ def parser() -> Parser:
     for run, kind in (
         (fit, options.FitOptions),
         (predict, options.PredictOptions),
+        (check, options.CheckOptions),
         (sweep, options.SweepOptions),
         (study, options.StudyOptions),
     ):
@@ -45,10 +46,11 @@ def parser() -> Parser:
         )
         command.set_defaults(run=run)
         add = command.add_argument
-        if run is predict:
+        if run in (predict, check):
             add("model", type=Path, metavar="MODEL", help="logistic.json or network.json")
-            add("--output", type=Path, metavar="FILE", help="(standard output)")
             add("--seed", type=checks.SEEDS.parse, metavar="N", help="of a shape (0)")
+        if run is predict:
+            add("--output", type=Path, metavar="FILE", help="(standard output)")
         if run is not study:
             add(
                 "data",
@@ -111,13 +113,25 @@ def predict(given: Given) -> None:
     chosen = options.PredictOptions(**given)
     classifier = chosen_model(chosen)
     pieces = as_pieces(chosen.data, chosen, classifier.expected)
-    content = PredictionsCsv(classifier, pieces, terminal=not output and sys.stdout.isatty())
+    content = PredictionsCsv(
+        classifier, pieces, chosen.reasons, terminal=not output and sys.stdout.isatty()
+    )
     if output:
         write_files({output: content})
     else:
         write_whole(sys.stdout.buffer, content)
     for note in content.notes:
         print(printable(note), file=sys.stderr)
+
+
+def check(given: Given) -> None:
+    """Score a saved model on new rows, and name the features that have moved since training."""
+    from bc_lab import checking
+
+    default_output(given)
+    draw_shapes(given)
+    given.pop("seed", None)
+    checking.check(verbose=True, **given)
 
 
 def sweep(given: Given) -> None:

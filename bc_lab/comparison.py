@@ -55,7 +55,10 @@ class Comparison:
             ]
             for trial, *numbers in zip(self.trials, *columns.values(), strict=True)
         ]
-        return Printed(["", *(name.replace("_", " ") for name in columns), ""], rows)
+        return Printed(
+            ["", *(name.replace("_cost", " log loss").replace("_", " ") for name in columns), ""],
+            rows,
+        )
 
     def drawing(self) -> Sketch:
         rises = Counter[str]({feature.name: 0 for feature in self.data.features})

@@ -125,12 +125,18 @@ class Output:
     """Output."""
 
     output: str | Path | None = option(None, "the folder for the files", "DIR", type=Path)
-    format: str = option("png", "png, svg or pdf", "NAME", OneOf(("png", "svg", "pdf")))
     verbose: bool = option(False, "print the report, in place of raising its warnings")
 
 
 @dataclass(kw_only=True, eq=False)
-class Drawing(Output):
+class Figures(Output):
+    """Figures."""
+
+    format: str = option("png", "png, svg or pdf", "NAME", OneOf(("png", "svg", "pdf")))
+
+
+@dataclass(kw_only=True, eq=False)
+class Drawing(Figures):
     """The plane."""
 
     axes: Names = option(None, "the two features to draw (those that matter most)", "A,B")
@@ -162,7 +168,7 @@ class SweepOptions(Drawing, Training, Task):
 
 
 @dataclass(eq=False)
-class StudyOptions(Output):
+class StudyOptions(Figures):
     """The study."""
 
     seeds: int = option(100, "how many", "N", Range(int, 1, 100_000))
@@ -173,13 +179,30 @@ class StudyOptions(Output):
 
 
 @dataclass(eq=False)
-class PredictOptions(Reading):
-    """Predicting."""
+class Applying(Reading):
+    """A model and new rows."""
 
     model: Any = option(MISSING, "a model, or the path of a saved one")
     data: Any = option(MISSING, TABLES)
-    _: KW_ONLY
+
+
+@dataclass(kw_only=True, eq=False)
+class PredictOptions(Applying):
+    """Predicting."""
+
     threshold: float | None = option(None, "for class 1 (the model's)", "P", PROBABILITIES)
+    reasons: int = option(
+        0,
+        "add the features that move each row's probability most, against their average. For the "
+        "network, each is what putting that feature alone at its average would undo",
+        "N",
+        Range(int, 0, 100),
+    )
+
+
+@dataclass(kw_only=True, eq=False)
+class CheckOptions(Output, Applying):
+    """Checking."""
 
 
 @dataclass(eq=False)

@@ -15,7 +15,7 @@ from bc_core import background
 from bc_core.checks import check_choice
 from bc_lab.evaluate.assess import Tested, with_record
 from bc_lab.evaluate.diagnostics import diagnose, learning_curves
-from bc_lab.evaluate.importance import effects
+from bc_lab.evaluate.effects import effects
 from bc_lab.evaluate.plane import Plane, top_two
 from bc_lab.evaluate.results import Results
 from bc_lab.evaluate.units import hidden_layers
@@ -25,7 +25,7 @@ from bc_lab.model.storage import json_bytes
 from bc_lab.options import FitOptions
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.read.table import as_text
-from bc_lab.show import page
+from bc_lab.show import html, page
 from bc_lab.show.animation import Film, training_gif
 from bc_lab.show.diagnostics import diagnostics_figure
 from bc_lab.show.document import as_document
@@ -117,7 +117,10 @@ class Fit:
                 PART_NAMES["train"]: entries[kind].train,
                 PART_NAMES[part]: entries[kind].judged,
             }
-            title = tile_title(MODEL_NAMES[kind].capitalize(), scores)
+            name = MODEL_NAMES[kind].capitalize()
+            title = tile_title(
+                f"{name}: local averages" if self.plane.is_projection else name, scores
+            )
             tiles.append(Tile(title, self.plane.panel(model)))
         return partial(boundary_figure, self.plane.scene, tiles)
 
@@ -142,7 +145,7 @@ class Fit:
         return {name: each.result() for name, each in started.items()}
 
     def report(self, pictures: dict[str, Picture]) -> str:
-        images = {name: pictures[f"{name}.png"].content for name in page.FIGURES}
+        images = {name: pictures[f"{name}.png"].panels for name in page.FIGURES}
         return page.report(self.found, Path(self.data.sample.heading.source).name, images)
 
     def test_predictions(self) -> bytes:
@@ -173,9 +176,7 @@ class Fit:
         pictures = self.pictures(
             (Path(name).stem, Path(name).suffix[1:]) for name in dict.fromkeys(wanted)
         )
-        others["report.html"] = page.document(
-            f"Predicting {self.data.label.name}", self.report(pictures)
-        )
+        others["report.html"] = html.document(page.title(self.found), self.report(pictures))
         made = others | {name: each.content for name, each in pictures.items()}
         lacks_glyphs = any(each.lacks_glyphs for each in pictures.values())
         return {name: made[name] for name in names}, lacks_glyphs

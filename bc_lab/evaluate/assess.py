@@ -9,6 +9,7 @@ from bc_core.errors import InputError
 from bc_lab.evaluate import findings, scores
 from bc_lab.evaluate.coefficients import original_units
 from bc_lab.evaluate.columns import columns_read
+from bc_lab.evaluate.effects import direction, effects
 from bc_lab.evaluate.importance import importance, judges_of
 from bc_lab.evaluate.odds import Odds
 from bc_lab.evaluate.results import (
@@ -26,6 +27,8 @@ from bc_lab.model.storage import Record
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.train.settings import Settings
 from bc_lab.train.trained import Trained
+
+MOST_DIRECTIONS = 4
 
 
 def balanced_threshold(trained: Trained) -> float | None:
@@ -107,6 +110,7 @@ def model_results(tested: Tested) -> ModelResults:
         test=scores.held_out_scores(judged, rate) if tested.testers else None,
         out_of_fold=scores.held_out_scores(folds, rate) if folds else None,
         cuts=cuts,
+        gains=scores.gains(judged),
         importance={rise.feature: rise.mean for rise in rises},
         importance_intervals={rise.feature: rise.interval for rise in rises},
         matters=[rise.feature for rise in rises if rise.is_clear],
@@ -172,6 +176,12 @@ def assemble(
             part: scores.base_rate_accuracy(y, data.train.y.mean()) for part, y in labels.items()
         },
         models=models,
+        directions=[
+            direction(each, best)
+            for each in effects(
+                data, {best: tested[best].saved}, models[best].matters[:MOST_DIRECTIONS]
+            )
+        ],
         odds_ratios=dict(sorted(odds.ratios.items(), key=lambda pair: rank[pair[1].feature])),
         odds_fit=odds.fit,
         overlaps=odds.overlaps,
@@ -180,10 +190,8 @@ def assemble(
 
 def with_record(trained: Trained, results: ModelResults | None) -> Classifier:
     sample, rows = trained.data.sample, trained.data.train
-    sizes = max(np.square(np.bincount(way)).sum() for way in rows.alike.T) / len(rows.y)
     record = Record(
         rows=len(rows.y),
-        independent_rows=float(len(rows.y) / sizes),
         rate=float(rows.y.mean()),
         plan=sample.dependence.plan,
         count=sample.count,

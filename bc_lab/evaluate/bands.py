@@ -47,8 +47,7 @@ def as_bands(number: Number, x: np.ndarray) -> tuple[Category, np.ndarray]:
     """The bands as categories, from the lowest up, and each row's."""
     band, names = band_numbers(x), []
     for k in range(band.max() + 1):
-        low, high = (f"{end:,.12g}" for end in (x[band == k].min(), x[band == k].max()))
-        if len(low + high) > 14:
-            low, high = (number.show(float(end.replace(",", ""))) for end in (low, high))
+        own = x[band == k]
+        low, high = (f"{end:,.0f}" if abs(end) >= 1e5 else f"{end:,.6g}" for end in (own.min(), own.max()))
         names.append(low if low == high else f"{low} to {high}")
     return Category(number.name, names), band.astype(float)

@@ -8,7 +8,7 @@ from bc_core.model import cross_entropy, sigmoid
 from bc_lab.evaluate import scores
 from bc_lab.evaluate.assess import Tested
 from bc_lab.evaluate.intervals import share_interval
-from bc_lab.model.classifier import mean_logits
+from bc_lab.model.average import Average
 from bc_lab.prepare.split import sample_keeping_rare
 from bc_lab.train.trained import Trained
 
@@ -39,7 +39,7 @@ def learning_curves(trained: Trained) -> dict[str, dict[int, float]]:
         X = trained.classifier.encoder.matrix(values[rows])
         curves[part] = {}
         for epochs, members in trained.descent.snapshots.items():
-            costs = cross_entropy(mean_logits(members, X), y[rows])
+            costs = cross_entropy(Average(members).logits(X), y[rows])
             curves[part][epochs] = float(np.average(costs, weights=weights))
     return curves
 

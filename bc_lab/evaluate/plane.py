@@ -10,7 +10,7 @@ import bc_utils
 from bc_core.errors import InputError
 from bc_core.model import Model, sigmoid
 from bc_lab.evaluate.suspects import usual_range
-from bc_lab.model.classifier import mean_logits
+from bc_lab.model.average import Average
 from bc_lab.model.features import Category, Feature, Number
 from bc_lab.model.label import Label
 from bc_lab.model.terms import Encoder
@@ -40,6 +40,10 @@ class Scene(NamedTuple):
     support: np.ndarray | None  # with more than two features: 0 where no rows are near, up to 1
     rows: int
     off_plane: int  # rows with a gap or a wild value in one of the axes
+
+    @property
+    def is_averaged(self) -> bool:
+        return self.support is not None
 
 
 class Panel(NamedTuple):
@@ -193,11 +197,11 @@ class Plane:
         """For the members at each stage of training. Many rows are sampled."""
         if not self.is_projection:
             X = encoder.matrix(self.slice_values(SIZE))
-            return [self.grid(sigmoid(mean_logits(members, X))) for members in stages]
+            return [self.grid(sigmoid(Average(members).logits(X))) for members in stages]
         rows = self.on_plane[bc_utils.sample_rows(len(self.on_plane), 10_000)]
         values = self.joined({name: part.values for name, part in self.data.parts.items()})
         X = encoder.matrix(values[rows])
-        return [self.local_mean(rows, sigmoid(mean_logits(members, X))) for members in stages]
+        return [self.local_mean(rows, sigmoid(Average(members).logits(X))) for members in stages]
 
     def panel(self, trained: Trained) -> Panel:
         model, p = trained.classifier, sigmoid(self.joined(trained.logits))

@@ -19,6 +19,33 @@ class Cut(Struct):
     intervals: dict[str, Interval | None]  # for those three
 
 
+class Gain(Struct):
+    """Of the rows with the highest probabilities."""
+
+    top: float  # their share of all rows
+    found: float  # the share of class 1 that is among them
+    interval: Interval | None
+    precision: float
+    threshold: float  # the lowest of those probabilities
+
+
+class Shape(StrEnum):
+    RISES = auto()
+    FALLS = auto()
+    PEAKS = auto()
+    DIPS = auto()
+    CATEGORIES = auto()
+
+
+class Direction(Struct):
+    """How a feature moves the recommended model's probability."""
+
+    feature: str
+    shape: Shape
+    highest: str  # the value at which it is highest
+    lowest: str
+
+
 class Problem(Enum):
     """With one model. The numbers behind it are in the model's results."""
 
@@ -44,6 +71,7 @@ class ModelResults(Struct):
     test: HeldOutScores | None
     out_of_fold: HeldOutScores | None
     cuts: dict[str, Cut]
+    gains: list[Gain]
     importance: dict[str, float]  # the largest first
     importance_intervals: dict[str, Interval | None]
     matters: list[str]  # the features whose importance is clearly above zero
@@ -230,6 +258,7 @@ class Results(Struct):
     settings: Settings
     baseline: dict[str, float]
     models: dict[str, ModelResults]
+    directions: list[Direction]
     odds_ratios: dict[str, OddsRatio]
     odds_fit: OddsFit
     overlaps: dict[str, float]

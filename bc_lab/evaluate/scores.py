@@ -10,9 +10,10 @@ from msgspec.structs import asdict
 from bc_core.model import cross_entropy, sigmoid
 from bc_lab.evaluate.intervals import around, auc_interval, loss_interval, margin, share_interval
 from bc_lab.evaluate.newton import CERTAIN, fit_unpenalised, information, whitening
-from bc_lab.evaluate.results import Cut
+from bc_lab.evaluate.results import Cut, Gain
 from bc_lab.model.scores import HeldOutScores, Interval, Intervals, Scores
 
+TOPS = (0.05, 0.1, 0.2, 0.3, 0.5)
 SURE_MISTAKE = -math.log(0.05)  # the cost of giving the true class 5%
 
 
@@ -71,6 +72,20 @@ def cut(rows: Predicted, threshold: float) -> Cut:
             for name, at in among.items()
         },
     )
+
+
+def gains(rows: Predicted) -> list[Gain]:
+    """Rows that tie count in proportion."""
+    levels, hits, false_alarms = falling_cut(rows.logits, rows.y)
+    taken, ones, found = (hits + false_alarms) / len(rows.y), rows.y == 1, []
+    for top in TOPS if ones.any() else ():
+        share = float(np.interp(top, np.append(0, taken), np.append(0, hits)) / hits[-1])
+        lowest = levels[np.searchsorted(taken, top - 1e-12)]
+        low, high = share_interval(rows.logits[ones] >= lowest, rows.alike[ones])
+        interval = (low, high) if low <= share <= high else None
+        precision = min(1.0, float(share * ones.mean() / top))
+        found.append(Gain(top, share, interval, precision, float(sigmoid(lowest))))
+    return found
 
 
 def scores(rows: Predicted, rate: float) -> Scores:

@@ -1,7 +1,8 @@
 """A trained model with all it needs to predict from a table."""
 
 import warnings
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ import numpy as np
 from bc_core.files import write_files
 from bc_core.model import Model, sigmoid
 from bc_lab.model import storage
-from bc_lab.model.features import Surprise, read_values
+from bc_lab.model.average import Average, cache_sized
+from bc_lab.model.features import read_values
 from bc_lab.model.label import Label
 from bc_lab.model.terms import Encoder
 from bc_lab.read.reader import Expected, as_table
@@ -30,6 +32,10 @@ class Classifier:
         return f"<model of {self.label.name} from {len(self.encoder.features)} features>"
 
     @property
+    def kind(self) -> str:
+        return "network" if self.members[0].weights[1:] else "logistic"
+
+    @property
     def expected(self) -> Expected:
         label, needed = self.label, [feature.name for feature in self.encoder.features]
         classes = () if label.cut or label.positive else (*label.classes, *label.missing)
@@ -37,23 +43,26 @@ class Classifier:
 
     def predict_proba(self, data: Any) -> np.ndarray:
         """Each row's probability of class 1. Warns of cells unlike those seen in training."""
-        probabilities, surprises = self.apply(as_table(data, expected=self.expected))
+        return sigmoid(self.logits(self.values_of(as_table(data, expected=self.expected))))
+
+    def values_of(self, table: Table) -> np.ndarray:
+        values, surprises = read_values(self.encoder.features, table)
         for surprise in surprises:
-            warnings.warn(str(surprise), stacklevel=2)
-        return probabilities
+            warnings.warn(str(surprise), stacklevel=3)
+        return values
 
     def predict(self, data: Any) -> np.ndarray:
         """Each row's class, under its original name."""
         return self.label.typed(self.predict_proba(data) > self.threshold)
 
-    def apply(self, table: Table) -> tuple[np.ndarray, list[Surprise]]:
-        values, surprises = read_values(self.encoder.features, table)
-        return sigmoid(self.logits(values)), surprises
+    def matrices(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        """The terms of one batch of rows after another."""
+        return map(
+            self.encoder.matrix, cache_sized(values, 256 + 2_000_000 // len(self.encoder.terms))
+        )
 
     def logits(self, values: np.ndarray) -> np.ndarray:
-        network, size = merged(self.members), max(256, 2_000_000 // len(self.encoder.terms))
-        batches = (values[start : start + size] for start in range(0, len(values), size))
-        return np.concatenate([network.logits(self.encoder.matrix(v)).ravel() for v in batches])
+        return np.concatenate(list(map(Average(self.members).logits, self.matrices(values))))
 
     def to_json(self) -> bytes:
         saved = storage.Saved(
@@ -75,26 +84,6 @@ class Classifier:
         write_files({Path(path): self.to_json()})
 
 
-def merged(members: list[Model]) -> Model:
-    """The one wide network that gives their mean logit, and is quicker than each in turn."""
-    if len(members) == 1:
-        return members[0]
-    weights, count = list[tuple[np.ndarray, np.ndarray]](), len(members)
-    for layers in zip(*(member.weights for member in members), strict=True):
-        W, b = (np.hstack(parts, dtype=float) for parts in zip(*layers, strict=True))
-        if weights:  # past the inputs, each member reads only its own units
-            W = np.tile(W, (count, 1)) * np.kron(np.eye(count), np.ones(layers[0][0].shape))
-        weights.append((W, b))
-    W, b = weights.pop()
-    return replace(
-        members[0], weights=[*weights, (W.mean(axis=1, keepdims=True), b.mean(keepdims=True))]
-    )
-
-
-def mean_logits(members: list[Model], X: np.ndarray) -> np.ndarray:
-    return merged(members).logits(X).ravel()
-
-
 def load(path: str | Path) -> Classifier:
     """Open a logistic.json or network.json of this or any earlier release."""
     saved = storage.read(path)
@@ -104,3 +93,7 @@ def load(path: str | Path) -> Classifier:
     ]
     encoder = Encoder(saved.features, saved.terms)
     return Classifier(saved.columns, saved.label, encoder, members, saved.threshold, saved.record)
+
+
+def as_model(model: Classifier | str | Path) -> Classifier:
+    return model if isinstance(model, Classifier) else load(model)

@@ -2,26 +2,32 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from bc_core.model import sigmoid
 from bc_core.threads import in_order
 from bc_lab.keywords import takes
-from bc_lab.model.classifier import Classifier, load
+from bc_lab.model.classifier import Classifier, as_model
 from bc_lab.model.csv_text import csv_cell, csv_column, csv_header, csv_lines
-from bc_lab.model.features import Category, Number, Surprise, added_up
+from bc_lab.model.features import Category, Number, Surprise, added_up, read_values
+from bc_lab.model.reasons import reasons
 from bc_lab.options import PredictOptions
+from bc_lab.read.cells import is_number
 from bc_lab.read.numbers import cast_at_once
 from bc_lab.read.reader import as_table
 from bc_lab.read.table import TEXT, Table, holds
 
-ADDED = ["probability", "prediction"]
+
+def added_names(reasons: int) -> list[str]:
+    return ["probability", "prediction", *(f"reason_{k + 1}" for k in range(reasons))]
 
 
-def make_way(name: str) -> str:
-    return f"{name} (input)" if name in ADDED else name
+def making_way(names: Iterable[Any], added: list[str]) -> dict[str, str]:
+    return {name: f"{name} (input)" for name in names if name in added}
 
 
 @takes(PredictOptions)
@@ -29,14 +35,18 @@ def predict(options: PredictOptions) -> pd.DataFrame:
     """The rows of `data`, in order, with `probability` (of class 1) and `prediction` added."""
     classifier, data = chosen_model(options), options.data
     table = as_table(data, options, classifier.expected)
-    p = classifier.predict_proba(table)
+    values, added = classifier.values_of(table), added_names(options.reasons)
+    p = sigmoid(classifier.logits(values))
+    why = (each.to_pylist() for each in reasons(classifier, table, values, options.reasons))
+    columns = [p, classifier.label.typed(p > classifier.threshold), *why]
     frame = data if isinstance(data, pd.DataFrame) else as_frame(classifier, table)
-    classes = classifier.label.typed(p > classifier.threshold)
-    return frame.rename(columns=make_way).assign(probability=p, prediction=classes)
+    return frame.rename(columns=making_way(frame, added)).assign(
+        **dict(zip(added, columns, strict=True))
+    )
 
 
 def chosen_model(options: PredictOptions) -> Classifier:
-    model = options.model if isinstance(options.model, Classifier) else load(options.model)
+    model = as_model(options.model)
     return model if options.threshold is None else replace(model, threshold=options.threshold)
 
 
@@ -60,10 +70,11 @@ def as_frame(classifier: Classifier, table: Table) -> pd.DataFrame:
 
 @dataclass
 class PredictionsCsv:
-    """The rows as typed, with the two columns added. A piece at a time, so memory stays flat."""
+    """The rows as typed, with the new columns added. A piece at a time, so memory stays flat."""
 
     classifier: Classifier
     pieces: Iterable[Table]
+    reasons: int
     terminal: bool
     notes: list[str] = field(default_factory=list)  # whole once all the bytes have been taken
 
@@ -71,15 +82,22 @@ class PredictionsCsv:
         surprises: list[Surprise] = []
         for i, (table, lines, found) in enumerate(in_order(self.predict, self.pieces)):
             if i == 0:
-                yield csv_header([*map(make_way, table.names), *ADDED], self.terminal)
+                added = added_names(self.reasons)
+                renamed = making_way(table.names, added)
+                yield csv_header([*(renamed.get(n, n) for n in table.names), *added], self.terminal)
             yield lines
             surprises = added_up(surprises + found)
             self.notes = [*table.notes, *map(str, surprises)]
 
     def predict(self, table: Table) -> tuple[Table, bytes, list[Surprise]]:
-        p, surprises = self.classifier.apply(table)
         features = self.classifier.encoder.features
-        numbers = {table.only_match(f.name) for f in features if isinstance(f, Number)}
+        values, surprises = read_values(features, table)
+        p = sigmoid(self.classifier.logits(values))
+        numbers = {
+            table.only_match(f.name)
+            for f in features
+            if isinstance(f, Number) and all(map(is_number, f.missing))
+        }
         columns = []
         for name in table.names:
             cells = table.text(name)
@@ -89,4 +107,7 @@ class PredictionsCsv:
             [csv_cell(name, self.terminal) for name in self.classifier.label.classes]
         )
         predictions = classes.take((p > self.classifier.threshold).astype(int))
-        return table, csv_lines([*columns, pa.array(p).cast(pa.string()), predictions]), surprises
+        columns += [pa.array(p).cast(pa.string()), predictions]
+        for why in reasons(self.classifier, table, values, self.reasons):
+            columns.append(csv_column(why, self.terminal))
+        return table, csv_lines(columns), surprises

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from bc_core.errors import InputError
 from bc_core.model import ACTIVATIONS
-from bc_lab.model.features import Category, Feature, Finite, Number, Positive
+from bc_lab.model.features import Category, Feature, Finite, Number
 from bc_lab.model.label import COMPARISONS, Label
 from bc_lab.model.migration import from_format_1, from_format_2
 from bc_lab.model.scores import HeldOutScores
@@ -39,7 +39,6 @@ class Record(Struct, frozen=True):
     """What `check` compares new rows with."""
 
     rows: Annotated[int, Meta(ge=1)]  # of training
-    independent_rows: Positive  # as many as would be equally sure
     rate: Annotated[float, Meta(gt=0, lt=1)]  # of class 1 there
     plan: Plan
     count: str | None

@@ -45,6 +45,15 @@ class Encoder:
     def names(self) -> list[str]:
         return unique_names(map(self.name, self.terms))
 
+    @property
+    def terms_of_features(self) -> list[list[int]]:
+        """For each feature, the positions of the terms that it has a part in."""
+        found: list[list[int]] = [[] for _ in self.features]
+        for k, term in enumerate(self.terms):
+            for j in set(term.of):
+                found[j].append(k)
+        return found
+
     def name(self, term: Term) -> str:
         feature = self.features[term.of[0]]
         if term.level is not None:

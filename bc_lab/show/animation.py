@@ -8,7 +8,7 @@ import numpy as np
 from bc_core.figures import keep_text_literal, new_figure
 from bc_lab.evaluate.plane import Scene
 from bc_lab.show.diagnostics import draw_learning_curves
-from bc_lab.show.plane import cut_label, draw_rows, draw_shading, explain
+from bc_lab.show.plane import cut_entry, draw_rows, draw_shading, explain
 from bc_utils import Grid
 
 FRAMES = 40
@@ -38,7 +38,11 @@ def training_gif(scene: Scene, films: list[Film]) -> bytes:
         for artist in stand_in:
             artist.set_visible(False)
     explain(
-        figure, list(planes), scene, stand_in[0], legend, cut_label({f.threshold for f in films})
+        figure,
+        list(planes),
+        scene,
+        stand_in[0],
+        legend | cut_entry(scene, {f.threshold for f in films}),
     )
     keep_text_literal(figure)
 

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import bc_utils
-from bc_core.figures import new_figure
 from bc_lab.evaluate.diagnostics import Diagnostics
-from bc_lab.show.style import MODEL_STYLES, PART_STYLES, distinct
-from bc_lab.wording import MODEL_NAMES
+from bc_lab.show.style import MODEL_STYLES, PART_STYLES, cells, distinct
+from bc_lab.wording import MODEL_NAMES, auc_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,20 +21,14 @@ Models = dict[str, Diagnostics]
 
 def diagnostics_figure(models: Models, classes: tuple[str, str], rows: str) -> Figure:
     """`rows` names those that the models are judged on."""
-    figure = new_figure(13, 12)
-    box = {
-        "left": 0.07,
-        "right": 0.985,
-        "bottom": 0.055,
-        "top": 0.925,
-        "wspace": 0.3,
-        "hspace": 0.42,
-    }
-    (roc, precision, calibration), *own = figure.subplots(3, 3, gridspec_kw=box)
-    figure.suptitle(f"Judged on the {rows} rows", y=0.988, fontsize=16, fontweight="bold")
+    figure, parts = cells(9, 3, 4.5, 4)
+    roc, precision, calibration, *rest = (cell.add_axes((0.19, 0.16, 0.76, 0.74)) for cell in parts)
+    own = rest[:3], rest[3:]
     draw_roc(roc, models)
     draw_precision_recall(precision, models)
     draw_calibration(calibration, models)
+    for ax in (roc, precision, calibration):
+        ax.set_title(f"{ax.get_title()}, {rows} rows", fontsize=14)
     names = distinct(classes, 15)
     for (curves, confusion, spread), (kind, model) in zip(own, models.items(), strict=True):
         name = MODEL_NAMES[kind].capitalize()
@@ -53,7 +46,10 @@ def draw_roc(ax: Axes, models: Models) -> None:
     for kind, model in models.items():
         if model.roc:
             ax.plot(
-                *model.roc, linewidth=2, label=f"{kind}, AUC {model.auc:.3f}", **MODEL_STYLES[kind]
+                *model.roc,
+                linewidth=2,
+                label=f"{kind}, AUC {auc_text(model.auc or 0, 3)}",
+                **MODEL_STYLES[kind],
             )
     ax.set(title="ROC", xlabel="false positive rate", ylabel="true positive rate")
     if len(ax.lines) > 1:
@@ -71,7 +67,7 @@ def draw_precision_recall(ax: Axes, models: Models) -> None:
                 **MODEL_STYLES[kind],
             )
     ax.axhline(model.base_rate, linestyle=":", color="grey", label="base rate")
-    ax.set(title="Precision and recall", xlabel="recall (sensitivity)", ylabel="precision")
+    ax.set(title="Precision", xlabel="recall (sensitivity)", ylabel="precision")
     ax.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
     ax.legend(loc="best", fontsize=12, handlelength=1.6)
 
@@ -92,7 +88,7 @@ def draw_calibration(ax: Axes, models: Models) -> None:
 def draw_learning_curves(ax: Axes, curves: dict[str, dict[int, float]]) -> None:
     for part, history in curves.items():
         bc_utils.draw_history(ax, history, label=part, **PART_STYLES[part])
-    ax.set(xlim=0, ylim=0)
+    ax.set(xlim=0, ylim=0, ylabel="log loss")
     ax.xaxis.get_major_locator().set_params(numticks=5)  # type: ignore[call-arg]
     ax.legend(fontsize=12, loc="best")
 
@@ -105,7 +101,7 @@ def draw_confusion(ax: Axes, counts: np.ndarray, names: list[str]) -> None:
         ax.text(predicted, true, f"{count:,}", ha="center", va="center", fontsize=16)
     labels = [textwrap.fill(name, 15) for name in names]
     ax.set_xticks([0, 1], labels)
-    ax.set_yticks([0, 1], labels, rotation=90, va="center", fontsize=11)
+    ax.set_yticks([0, 1], labels, rotation=90, va="center", fontsize=12)
     ax.set(xlabel="predicted", ylabel="true")
 
 
@@ -126,7 +122,7 @@ def draw_probabilities(ax: Axes, model: Diagnostics, names: list[str]) -> None:
         names,
         loc="upper center",
         ncols=2,
-        fontsize=11,
+        fontsize=12,
         columnspacing=1,
         handlelength=1.2,
         framealpha=1,

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import math
 import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bc_core.figures import new_figure
-from bc_lab.evaluate.importance import Effect
+from bc_lab.evaluate.effects import Effect
 from bc_lab.model.features import Category
 from bc_lab.model.label import Label
 from bc_lab.show.style import (
     MODEL_STYLES,
     axis_label,
+    cells,
     distinct,
     probability_label,
     slant_if_crowded,
+    write_key,
 )
 from bc_lab.wording import MODEL_NAMES
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_RANKED = 15
+MOST_RANKED = 10
 MOST_EFFECTS = 6
 MARKERS = {"logistic": "s", "network": "D"}
 
@@ -38,29 +38,25 @@ def effects_figure(
     label: Label,
     rows: str,
 ) -> Figure:
-    across = min(len(effects), 2)
-    down = math.ceil(len(effects) / across)
-    figure = new_figure(13, 1.7 + 3.1 * down, layout="constrained")
-    cells = figure.add_gridspec(down, 1 + across, width_ratios=[0.8, *[2 / across] * across])
-    draw_ranking(figure.add_subplot(cells[:, 0]), importance, ranking, rows)
-    top = 1.08 * max(max(e.observed[0].max(), *map(np.max, e.predicted.values())) for e in effects)
-    for i, effect in enumerate(effects):
-        ax = figure.add_subplot(cells[i // across, 1 + i % across])
-        legend = draw_effect(ax, effect)
-        if effect.feature.name in overlaps:
-            ax.set_title("nearly determined by other features", fontsize=12, style="italic")
-        if i % across == 0:
-            ax.set_ylabel(textwrap.fill(probability_label(label), 20), fontsize=12)
-        ax.set_ylim(-0.03 * top, min(1.03, 1.1 * top))
-    figure.legend(
-        legend.values(), legend.keys(), loc="outside upper center", ncols=3, frameon=False
+    count = len(effects) + 2
+    figure, (first, key, *others) = cells(
+        count, {4: 2, 7: 4, 8: 4}.get(count, 3), 4.5, 3.9, layout="constrained"
     )
+    draw_ranking(first.subplots(), importance, ranking, rows)
+    rates = np.concatenate([p for e in effects for p in (e.observed[0], *e.predicted.values())])
+    margin = 0.08 * np.ptp(rates) or 0.01
+    for cell, effect in zip(others, effects, strict=True):
+        legend = draw_effect(ax := cell.subplots(), effect)
+        if effect.feature.name in overlaps:
+            ax.set_xlabel("nearly determined by other features", fontsize=12, style="italic")
+        ax.set_ylabel(textwrap.fill(probability_label(label), 30), fontsize=12)
+        ax.set_ylim(rates.min() - margin, rates.max() + margin)
     caption = (
         "A model's curve is its mean probability if every row had that value and kept its others. "
         "The observed share is of the rows that really have it, and these differ in other ways "
         "too. Neither shows a cause."
     )
-    figure.supxlabel(textwrap.fill(caption, 140), fontsize=12)
+    write_key(key, legend, caption, 42)
     return figure
 
 
@@ -81,10 +77,11 @@ def draw_ranking(
             edgecolor="white",
             label=kind,
         )
-    ax.set_yticks(range(len(shown)), distinct(shown, 20), fontsize=12)
+    ax.legend(loc="lower right", fontsize=12, handlelength=1, borderpad=0.3, labelspacing=0.2)
+    ax.set_yticks(range(len(shown)), distinct(shown, 16), fontsize=12)
     ax.axvline(0, color="black", linewidth=1)
     ax.locator_params(axis="x", nbins=4)
-    ax.set(ylim=(max(len(shown), 3) - 0.4, -0.6), xlabel=f"rise in {rows} cost\nwhen shuffled")
+    ax.set(ylim=(max(len(shown), 3) - 0.4, -0.6), xlabel=f"rise in {rows} log loss\nwhen shuffled")
     ax.set_title("Importance" if shown == ranking else f"Top {len(shown)} of {len(ranking):,}")
 
 
@@ -95,9 +92,9 @@ def draw_effect(ax: Axes, effect: Effect) -> dict[str, Any]:
     if isinstance(feature, Category):
         x, joined = np.arange(len(x)), np.zeros(len(x), bool)
         labels = distinct(list(map(feature.show, effect.steps)), 16)
-        ax.set_xticks(x, labels, fontsize=11)
+        ax.set_xticks(x, labels, fontsize=12)
         ax.set_xlim(-0.6, len(x) - 0.4)
-        slant_if_crowded(ax, labels, 42)
+        slant_if_crowded(ax, labels, 36)
     else:
         low, high = (x[~gap].min(), x[~gap].max()) if joined.any() else (0, 0)
         ax.locator_params(axis="x", nbins=4, integer=not (x[~gap] % 1).any())
@@ -118,9 +115,9 @@ def draw_effect(ax: Axes, effect: Effect) -> dict[str, Any]:
         )
     share, low_end, high_end = effect.observed
     ax.vlines(x, low_end, high_end, "black", linewidth=1, alpha=0.6)
-    [legend["observed share, with its 95% interval"]] = ax.plot(
+    [legend["observed share, 95% interval"]] = ax.plot(
         x, share, "o", color="black", markerfacecolor="white", label="observed"
     )
-    ax.set_xlabel(axis_label(feature, 30))
+    ax.set_title(axis_label(feature, 28), fontsize=14)
     ax.grid(True, axis="y", alpha=0.3)
     return legend

@@ -17,14 +17,21 @@ from bc_lab.evaluate.results import (
 )
 from bc_lab.model.scores import Scores
 from bc_lab.train.sweeps import Trial
-from bc_lab.wording import MODEL_NAMES, PART_NAMES, counted, listing
+from bc_lab.wording import (
+    IN_A_SENTENCE,
+    PART_NAMES,
+    SUBJECTS,
+    auc_text,
+    counted,
+    listing,
+    percent,
+)
 
-SUBJECTS = {"logistic": "Logistic regression", "network": "The network"}
 MOST_NAMED = 5  # columns, for each kind of warning
 
 
 def on_giveaway(found: Giveaway) -> str:
-    alone = f"alone gives the label away, by {{}} ({found.right:.0%} of rows right)"
+    alone = f"alone gives the label away, by {{}} ({percent(found.right, 0)} of rows right)"
     where = "gives the label away where it is {}: every such row is "
     how = {
         Way.BLANK: alone.format("being blank"),
@@ -76,8 +83,8 @@ def on_suspects(suspects: list[Suspect]) -> list[str]:
 
 
 def against_base_rate(scores: Scores) -> str:
-    auc = "" if scores.auc is None else f"AUC {scores.auc:.2f} against 0.50, and "
-    return f"{auc}cost {scores.cost:.3f} against {scores.base_rate_cost:.3f}"
+    auc = "" if scores.auc is None else f"AUC {auc_text(scores.auc)} against 0.50, and "
+    return f"{auc}log loss {scores.cost:.3f} against {scores.base_rate_cost:.3f}"
 
 
 def on_problem(problem: Fault | Problem, kind: str, results: Results) -> str:
@@ -109,7 +116,7 @@ def on_problem(problem: Fault | Problem, kind: str, results: Results) -> str:
         case Problem.OVERFITS:
             cure = "More rows" if settings.l2 is None else "More rows or a larger --l2"
             costs = f"{model.judged.cost:.3f} {rows} and {model.train.cost:.3f} in training"
-            return f"overfits: its cost is {costs}. {cure} may help"
+            return f"overfits: its log loss is {costs}. {cure} may help"
         case Problem.NO_BETTER_IN_TRAINING:
             return f"does no better than the baseline {rows}"
         case Problem.NO_BETTER:
@@ -142,15 +149,12 @@ def on_the_choice(results: Results) -> str:
     logistic, network = (model.out_of_fold for model in results.models.values())
     if not (logistic and network):
         return "The models could not be compared out of fold, so neither is preferred."
-    costs = f"{network.cost:.3f} against {logistic.cost:.3f}"
+    costs = f"network {network.cost:.3f}, logistic regression {logistic.cost:.3f}"
     if results.recommended == "network":
-        return (
-            "Use the network: in cross-validation its cost is clearly below logistic regression's "
-            f"({costs})."
-        )
+        return f"Use the network: in cross-validation its log loss is clearly lower ({costs})."
     return (
         "Use logistic regression: it is simpler, and in cross-validation the network is not "
-        f"clearly better (cost {costs})."
+        f"clearly better (log loss: {costs})."
     )
 
 
@@ -172,16 +176,23 @@ def on_the_cut(results: Results) -> list[str]:
     if not results.verdict.cut_is_poor:
         return []
     usual, balanced = results.best.cuts["default"], results.best.cuts["balanced"]
+    found, cleared, found_then, cleared_then = (
+        percent(share or 0)
+        for cut in (usual, balanced)
+        for share in (cut.sensitivity, cut.specificity)
+    )
+    name = IN_A_SENTENCE[results.recommended]
     return [
-        f"The cut at 0.5 finds {usual.sensitivity:.1%} of the rows of class {results.positive} and "
-        f"clears {usual.specificity:.1%} of the others. At {balanced.threshold:.3g} (--threshold "
-        f"balanced) it finds {balanced.sensitivity:.1%} and clears {balanced.specificity:.1%}."
+        f"With the cut at 0.5, {name} finds {found} of the rows of class {results.positive} and "
+        f"clears {cleared} of the others. At {balanced.threshold:.3g} (--threshold balanced) "
+        f"{name} finds {found_then} and clears {cleared_then}."
     ]
 
 
 def verdict(results: Results) -> list[str]:
     """The choice of model, how good that one is, and a word on the cut if it matters."""
     model, choice, rows = results.best, on_the_choice(results), judged_rows(results)
+    name = IN_A_SENTENCE[results.recommended]
     match results.verdict.evidence:
         case Evidence.NONE_HELD_OUT:
             return [
@@ -195,23 +206,24 @@ def verdict(results: Results) -> list[str]:
             ]
         case Evidence.NOT_LEARNED:
             return [
-                f"Rely on neither model yet: the {rows} do not show that the "
-                f"{MODEL_NAMES[results.recommended]}, which would be the choice, is clearly better "
-                "than the baseline."
+                f"Rely on neither model yet: the {rows} do not show that {name}, which would be "
+                "the choice, is clearly better than the baseline.",
+                on_the_split(results),
             ]
         case Evidence.UNCONFIRMED:
             assert model.out_of_fold
             how = (
-                f"In cross-validation it beats the baseline ({against_base_rate(model.out_of_fold)}"
-                f"), but the {rows} are too few to confirm that."
+                f"In cross-validation {name} beats the baseline "
+                f"({against_base_rate(model.out_of_fold)}), but the {rows} are too few to "
+                "confirm that."
             )
         case Evidence.LEARNED:
             scores = model.held_out
-            assert scores and scores.intervals.auc
-            low, high = scores.intervals.auc
+            assert scores and scores.auc and scores.intervals.auc
+            auc, low, high = map(auc_text, (scores.auc, *scores.intervals.auc))
             how = (
-                f"On {rows} it has an AUC of {scores.auc:.2f} ({low:.2f} to {high:.2f}), and a "
-                f"cost of {scores.cost:.3f} against the baseline's {scores.base_rate_cost:.3f}."
+                f"On {rows} {name} has an AUC of {auc} ({low} to {high}), and a log loss of "
+                f"{scores.cost:.3f} against the baseline's {scores.base_rate_cost:.3f}."
             )
     return [choice, how, on_the_split(results), *on_the_cut(results)]
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from bc_lab.evaluate.results import Band, Estimate, Level, Obstacle, OddsFit, OddsRatio, Results
+from bc_lab.evaluate.results import Band, Estimate, Level, NoEstimate, Obstacle, OddsFit, OddsRatio, Results
 from bc_lab.show.tables import Printed
 from bc_lab.wording import counted, listing
 
@@ -30,6 +30,8 @@ def estimate_cells(found: Estimate | None, per: float = 1) -> list[str]:
     """The ratio, its interval and p."""
     if not found:
         return ["", "", ""]
+    if found.note is NoEstimate.REFERENCE:
+        return ["1", found.note, ""]
     value = "" if found.estimate is None else ratio(found.estimate, per)
     if found.p is None or found.low is None or found.high is None:
         return [value, str(found.note or "none"), ""]

@@ -13,8 +13,15 @@ from bc_core.figures import new_figure
 from bc_lab.evaluate.plane import LEAST_OF_A_CLASS, Panel, Scene
 from bc_lab.model.features import Category
 from bc_lab.model.scores import Scores
-from bc_lab.show.style import axis_label, distinct, probability_label, slant_if_crowded
-from bc_lab.wording import counted
+from bc_lab.show.style import (
+    axis_label,
+    cells,
+    distinct,
+    probability_label,
+    slant_if_crowded,
+    write_key,
+)
+from bc_lab.wording import counted, percent
 from bc_utils import Grid
 
 if TYPE_CHECKING:
@@ -35,7 +42,9 @@ def draw_shading(ax: Axes, scene: Scene, grid: Grid, threshold: float) -> list[A
     """The fill first, and then what lies on it."""
     if scene.support is not None:
         grid = grid._replace(values=np.ma.masked_where(scene.support < 0.1, grid.values))
-    artists = bc_utils.draw_boundary(ax, grid, shaded=True, cut=threshold)
+    artists = bc_utils.draw_boundary(
+        ax, grid, shaded=True, cut=None if scene.is_averaged else threshold
+    )
     if scene.support is not None:
         veil = np.dstack(
             [np.full((*scene.support.shape, 3), FADED), np.clip(1.2 * (1 - scene.support), 0, 1)]
@@ -89,10 +98,10 @@ def ring_mistakes(ax: Axes, mistakes: np.ndarray) -> Any:
 def caption(scene: Scene) -> str:
     """What the picture leaves out."""
     sentences = []
-    if scene.support is not None:
+    if scene.is_averaged:
         sentences.append(
-            "The shading is the model's mean probability for the rows near each place, with all "
-            "their other features. It fades to grey where there are none."
+            "The shading shows local averages, not a boundary: the mean probability of the rows "
+            "near each place, with all their other features. It is grey where there are none."
         )
     if any(axis.discrete for axis in scene.axes):
         sentences.append("Points that share a whole number or category are spread out.")
@@ -109,13 +118,10 @@ def caption(scene: Scene) -> str:
 
 
 def explain(
-    figure: Figure, axes: list[Axes], scene: Scene, shading: Any, legend: dict[str, Any], cut: str
+    figure: Figure, axes: list[Axes], scene: Scene, shading: Any, legend: dict[str, Any]
 ) -> None:
     """Add the colour bar, the legend and the caption around a figure's panels."""
-    from matplotlib.lines import Line2D
-
     figure.colorbar(shading, ax=axes, label=probability_label(scene.label), aspect=25, pad=0.02)
-    legend = legend | {cut: Line2D([], [], color="black", linewidth=2)}
     wide = figure.get_figwidth() > 12 and sum(map(len, legend)) < 85
     figure.legend(
         legend.values(),
@@ -131,19 +137,24 @@ def explain(
         figure.supxlabel(textwrap.fill(text, int(10.5 * figure.get_figwidth())), fontsize=12)
 
 
-def cut_label(thresholds: set[float]) -> str:
-    return f"probability {min(thresholds):.2g}" if len(thresholds) == 1 else "the model's threshold"
+def cut_entry(scene: Scene, thresholds: set[float]) -> dict[str, Any]:
+    from matplotlib.lines import Line2D
+
+    name = f"probability {min(thresholds):.2g}" if len(thresholds) == 1 else "the model's threshold"
+    return {} if scene.is_averaged else {name: Line2D([], [], color="black", linewidth=2)}
 
 
 def draw_tiles(
-    figure: Figure, axes: list[Axes], scene: Scene, tiles: list[Tile], rings: bool
-) -> None:
+    axes: list[Axes], scene: Scene, tiles: list[Tile], rings: bool
+) -> tuple[Any, dict[str, Any]]:
+    """Returns one of the shadings, if there is any, and the legend."""
+    shading, legend = None, {}
     panels, ringed = [tile.panel for tile in tiles if tile.panel], None
     for ax, (title, panel, problem) in zip(axes, tiles, strict=True):
-        ax.set_title(title, fontsize=14 if len(tiles) == 2 else 13)
+        ax.set_title(title, fontsize=13)
         if panel:
             shading, *_ = draw_shading(ax, scene, panel.shading, panel.threshold)
-            legend = draw_rows(ax, scene, 46 if len(tiles) == 2 else 30)
+            legend = draw_rows(ax, scene, 30)
             if rings and len(panel.mistakes) <= MOST_RINGS:
                 ringed = ring_mistakes(ax, panel.mistakes)
         else:
@@ -161,13 +172,19 @@ def draw_tiles(
     if ringed:
         everywhere = all(len(panel.mistakes) <= MOST_RINGS for panel in panels)
         legend["mistake" if everywhere else "mistake, where few"] = ringed
-    if panels:
-        explain(figure, axes, scene, shading, legend, cut_label({p.threshold for p in panels}))
+    return shading, legend | cut_entry(scene, {panel.threshold for panel in panels})
 
 
 def boundary_figure(scene: Scene, tiles: list[Tile]) -> Figure:
-    figure = new_figure(13, 7, layout="constrained")
-    draw_tiles(figure, list(figure.subplots(1, 2)), scene, tiles, rings=True)
+    figure, (*own, key) = cells(3, 3, 4.9, 5.3, layout="constrained")
+    shading, legend = draw_tiles([cell.subplots() for cell in own], scene, tiles, rings=True)
+    for cell in own:  # over the whole cell, however long the axis's names are
+        cell.suptitle(cell.axes[0].get_title(), fontsize=13)
+        cell.axes[0].set_title("")
+    bar = key.add_axes((0.08, 0.5, 0.84, 0.035))
+    key.colorbar(shading, cax=bar, orientation="horizontal")
+    bar.set_title(probability_label(scene.label), fontsize=13)
+    write_key(key, legend, caption(scene), 48)
     return figure
 
 
@@ -177,10 +194,14 @@ def sweep_figure(scene: Scene, tiles: list[Tile]) -> Figure:
     height = 4.5 * down + (1.1 if caption(scene) else 0.6)
     figure = new_figure(4.3 * across + 1.5, height, layout="constrained")
     axes = [figure.add_subplot(down, across, i + 1) for i in range(len(tiles))]
-    draw_tiles(figure, axes, scene, tiles, rings=False)
+    shading, legend = draw_tiles(axes, scene, tiles, rings=False)
+    if shading:
+        explain(figure, axes, scene, shading, legend)
     return figure
 
 
 def tile_title(name: str, scores: dict[str, Scores]) -> str:
-    lines = (f"{part}: accuracy {s.accuracy:.1%}, cost {s.cost:.3f}" for part, s in scores.items())
+    lines = (
+        f"{part}: {percent(s.accuracy)} right, log loss {s.cost:.3f}" for part, s in scores.items()
+    )
     return "\n".join([name, *lines])

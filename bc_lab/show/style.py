@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import io
+import math
+import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -37,13 +40,51 @@ def slide_style() -> Iterator[None]:
 class Picture(NamedTuple):
     content: bytes
     lacks_glyphs: bool
+    panels: list[bytes]  # of a PNG that was drawn in `cells`
 
 
 def picture(draw: Callable[[], Figure | bytes], format: str) -> Picture:
     with slide_style(), warnings.catch_warnings(record=True, action="always") as caught:
         made = draw()
         content = made if isinstance(made, bytes) else figures.render(made, format)
-    return Picture(content, any("Glyph" in str(warning.message) for warning in caught))
+    lacks_glyphs = any("Glyph" in str(warning.message) for warning in caught)
+    has_cells = format == "png" and not isinstance(made, bytes) and made.subfigs
+    return Picture(content, lacks_glyphs, cut_up(made, content) if has_cells else [])
+
+
+def cells(
+    count: int, across: int, width: float, height: float, **options: Any
+) -> tuple[Figure, list[Any]]:
+    """Equal parts that can each be read alone, so that a page can stack them on a phone."""
+    down = math.ceil(count / across)
+    figure = figures.new_figure(across * width, down * height, **options)
+    places = figure.add_gridspec(down, across, wspace=0, hspace=0)
+    return figure, [figure.add_subfigure(places[k]) for k in range(count)]
+
+
+def cut_up(figure: Any, png: bytes) -> list[bytes]:
+    from PIL import Image
+
+    whole, panels = Image.open(io.BytesIO(png)).convert("RGB"), []
+    for cell in figure.subfigs:
+        left, bottom, right, top = map(round, cell.bbox.extents)
+        panel = whole.crop((left, whole.height - top, right, whole.height - bottom))
+        panel.save(file := io.BytesIO(), "PNG", compress_level=3)
+        panels.append(file.getvalue())
+    return panels
+
+
+def write_key(cell: Any, legend: dict[str, Any], caption: str, letters: int) -> None:
+    cell.legend(
+        legend.values(),
+        legend.keys(),
+        loc="upper left",
+        frameon=False,
+        bbox_to_anchor=(0.03, 0.97),
+        bbox_transform=cell.transSubfigure,
+        labelspacing=0.3,
+    )
+    cell.text(0.06, 0.04, textwrap.fill(caption, letters), va="bottom", fontsize=12)
 
 
 def warm_up() -> None:

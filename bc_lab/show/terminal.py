@@ -25,7 +25,14 @@ def print_lines(lines: Iterable[str]) -> None:
         print(printable(line), flush=True)
 
 
-def print_table(printed: Printed) -> None:
+def print_table(printed: Printed, with_note: bool = False) -> None:
+    if printed.rows:
+        print(laid_out(printed))
+    if with_note:
+        print_lines([printed.note, ""])
+
+
+def laid_out(printed: Printed) -> str:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for i, name in enumerate(printed.heading):
         table.add_column(
@@ -39,7 +46,7 @@ def print_table(printed: Printed) -> None:
     console.width = console.width if console.is_terminal else 200
     with console.capture() as captured:
         console.print(table)
-    print(captured.get())
+    return captured.get()
 
 
 def print_table_notes(suspects: list[Suspect], data: Dataset) -> None:
@@ -56,9 +63,8 @@ def print_results(results: Results) -> None:
     print_lines([tables.training_lines(results)[0], "", tables.score_heading(results)])
     print_table(tables.score_table(results))
     print_table(tables.cut_table(results, [results.recommended]))
-    if (ratios := odds.odds_table(results, TERMS_ON_SCREEN, whole=False)).rows:
-        print_table(ratios)
-    print_lines([ratios.note, "", tables.top_features(results)])
+    print_table(odds.odds_table(results, TERMS_ON_SCREEN, whole=False), with_note=True)
+    print_lines([tables.top_features(results)])
     for kind in results.models:
         print_lines(findings.model_warnings(results, kind))
 
