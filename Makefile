@@ -3,13 +3,13 @@ BIN = .venv/bin
 PEERS = .venv-peers/bin
 TABLES ?=
 
-.PHONY: run test lint pictures bench bench-quick
+.PHONY: run test lint pictures bench bench-quick simulations
 
 run: .venv/ready
 	$(BIN)/python binary_classification.py
 
 test: .venv/ready-to-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/ready-to-test
 	$(BIN)/ruff check .
@@ -24,7 +24,10 @@ bench: .venv/ready-to-test .venv-peers/ready
 	$(BIN)/python -m benchmarks.commands $(PEERS)/python
 	$(BIN)/python -m benchmarks.functions
 	$(PEERS)/python -m benchmarks.quality $(BIN)/python
-	$(if $(TABLES),$(PEERS)/python -m benchmarks.quality $(BIN)/python $(TABLES))
+	for folder in $(TABLES); do $(PEERS)/python -m benchmarks.quality $(BIN)/python $$folder; done
+
+simulations: .venv/ready
+	$(BIN)/python -m benchmarks.simulations
 
 bench-quick: .venv/ready .venv-peers/ready
 	$(BIN)/python -m benchmarks.training $(PEERS)/python quick

@@ -37,6 +37,7 @@ COMMANDS = [
     ("python -m binary_classification --samples 100000 --epochs 500", IMPORT, 1, 0),
     ("bc-lab --help", IMPORT, 7, 0),
     ("bc-lab fit 1000.csv", IMPORT, 7, 3),
+    ("bc-lab fit 600.csv", IMPORT, 3, 0),
     ("bc-lab fit 1000.csv --animate", IMPORT, 3, 0),
     ("bc-lab fit 10000.csv", CATBOOST.format(10_000), 5, 3),
     ("bc-lab fit 100000.csv", CATBOOST.format(100_000), 3, 1),
@@ -44,6 +45,10 @@ COMMANDS = [
     (PREDICT.format(1_000), IMPORT, 5, 1),
     (PREDICT.format(100_000), IMPORT, 3, 0),
     (PREDICT.format(1_000_000), PANDAS, 3, 1),
+    (PREDICT.replace("--output", "--reasons 3 --output").format(1_000), IMPORT, 3, 0),
+    (PREDICT.replace("--output", "--reasons 3 --output").format(1_000_000), PANDAS, 1, 0),
+    ("bc-lab check output/100000/network.json 1000.csv", IMPORT, 3, 0),
+    ("bc-lab check output/100000/network.json 1000000.csv", PANDAS, 1, 0),
     ("bc-lab sweep 1000.csv --hidden 2 4 10,10", IMPORT, 3, 0),
     ("bc-lab sweep 100000.csv --l2 0.1 10 1000", IMPORT, 1, 0),
     ("bc-lab study --seeds 100", IMPORT, 1, 0),
@@ -86,7 +91,7 @@ def measure(command: str, folder: str, peers_python: str) -> tuple[float, float]
 
 
 def write_tables() -> None:
-    for rows in (1_000, 10_000, 100_000, 1_000_000):
+    for rows in (600, 1_000, 10_000, 100_000, 1_000_000):
         simulated(rows).to_csv(f"{rows}.csv", index=False)
 
 

@@ -120,6 +120,8 @@ def calls(rows: int, folder: str) -> dict[str, Callable[[], Any]]:
         ),
         "bc_lab.read_table": lambda: bc_lab.read_table(path),
         "bc_lab.predict": lambda: bc_lab.predict(network, frame),
+        "bc_lab.predict, 3 reasons": lambda: bc_lab.predict(network, frame, reasons=3),
+        "bc_lab.check": lambda: bc_lab.check(network, frame),
         "bc_lab.fit": lambda: bc_lab.fit(frame),
         "bc_lab.sweep": lambda: bc_lab.sweep(frame, "l2", [0.1, 10, 1000]),
     }

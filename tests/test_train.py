@@ -215,3 +215,25 @@ def test_what_xla_cannot_compile_is_named():
 
     with pytest.raises(InputError, match="compiled=False"):
         bc.train(X, Y, hidden=(), num_epochs=3, l2=1, penalty=printing)
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_small_batches_follow_numpy(compiled):
+    start, rng = initial_weights((2, 6, 1), 3), np.random.default_rng([3, 4])
+    stream, expected = np.concatenate([rng.permutation(300) for _ in range(41)]), start
+    for rows in stream[: 32 * 375].reshape(-1, 32):  # 40 passes
+        expected = oracle.descend(expected, X[rows], Y[rows], 0.1, 1, "tanh", l2=2 * 32 / 300)
+    options = {"hidden": (6,), "activation": "tanh", "seed": 3, "l2": 2, "warn": False}
+    for pace in (0, 1000):
+        model = bc.train(
+            X, Y, batch_size=32, num_epochs=40, pace=pace, compiled=compiled, **options
+        )
+        np.testing.assert_allclose(flat(model.weights), flat(expected), atol=1e-4)
+        assert model.history[40] == pytest.approx(model.cost(X, Y))
+
+
+def test_a_batch_of_all_the_rows_is_full_batch():
+    usual, large = (bc.train(X, Y, num_epochs=20, warn=False, batch_size=n) for n in (None, 999))
+    np.testing.assert_array_equal(flat(usual.weights), flat(large.weights))
+    with pytest.raises(InputError, match="batch_size"):
+        bc.train(X, Y, batch_size=0)

@@ -48,6 +48,8 @@ def as_bands(number: Number, x: np.ndarray) -> tuple[Category, np.ndarray]:
     band, names = band_numbers(x), []
     for k in range(band.max() + 1):
         own = x[band == k]
-        low, high = (f"{end:,.0f}" if abs(end) >= 1e5 else f"{end:,.6g}" for end in (own.min(), own.max()))
+        low, high = (
+            f"{end:,.0f}" if abs(end) >= 1e5 else f"{end:,.6g}" for end in (own.min(), own.max())
+        )
         names.append(low if low == high else f"{low} to {high}")
     return Category(number.name, names), band.astype(float)

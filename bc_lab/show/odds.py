@@ -3,7 +3,16 @@
 import math
 from collections import Counter
 
-from bc_lab.evaluate.results import Band, Estimate, Level, NoEstimate, Obstacle, OddsFit, OddsRatio, Results
+from bc_lab.evaluate.results import (
+    Band,
+    Estimate,
+    Level,
+    NoEstimate,
+    Obstacle,
+    OddsFit,
+    OddsRatio,
+    Results,
+)
 from bc_lab.show.tables import Printed
 from bc_lab.wording import counted, listing
 

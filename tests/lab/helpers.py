@@ -1,5 +1,9 @@
 """What the lab's tests share."""
 
+from bc_core.model import Model
+from bc_lab.model.classifier import Classifier
+from bc_lab.prepare.encoding import plain_encoder
+from bc_lab.train.trained import Descent, Trained, Validation
 import warnings
 from pathlib import Path
 
@@ -43,6 +47,26 @@ def fit(*arguments, **options):
     """Its warnings are in its results too."""
     with warnings.catch_warnings(action="ignore"):
         return bc_lab.fit(*arguments, **options)
+
+
+def given_model(data, weights, intercept=0, folds_shift=0):
+    """Logistic regression with these coefficients, in the table's units. Nothing is trained."""
+    encoder = plain_encoder(data.features, data.train.values, 1, True)
+    W = np.array(weights, float)[: len(encoder.terms)]
+    for k, term in enumerate(encoder.terms):
+        if term.kind == "product":
+            intercept += W[k] * data.features[term.of[0]].centre
+            W[k] *= data.features[term.of[0]].scale
+        intercept += W[k] * term.centre
+        W[k] *= term.scale
+    members = [Model("relu", [(W[:, None], np.array([intercept]))])]
+    model = Classifier(data.sample.heading.names, data.label, encoder, members)
+    logits = {part: model.logits(rows.values) for part, rows in data.parts.items()}
+    fold = np.arange(len(data.train.y)) % 5
+    folds = Validation(1, members * 5, fold, logits["train"] + folds_shift, np.zeros(5))
+    return Trained(
+        "logistic", data, model, Descent({1: members}, 1, 1, 0, True), folds, logits, None
+    )
 
 
 def scores(fitted, kind="network"):

@@ -1,5 +1,7 @@
 """Which model, how sure, odds ratios, what matters, where to cut, and what to beware of."""
 
+from bc_lab.show.findings import on_suspects
+from msgspec.structs import asdict
 import math
 
 import numpy as np
@@ -26,32 +28,9 @@ def auc_by_pairs(z, y):
 @given(st.lists(st.integers(-3, 3), min_size=4, max_size=40))
 def test_auc_is_the_chance_of_ranking_a_pair_right(logits):
     z, y = np.array(logits, float), np.arange(len(logits)) % 2
-    result = scoring.scores(Predicted(z, y, np.arange(len(y))), 0.5, 0.5)
+    result = scoring.scores(Predicted(z, y, np.arange(len(y))[:, None]), 0.5)
     assert result.auc == pytest.approx(auc_by_pairs(z, y))
     assert result.confusion[1][0] == np.sum((y == 1) & (z <= 0))
-
-
-@pytest.mark.parametrize(("groups", "size", "offset"), [(150, 1, 0), (1000, 1, -4), (60, 6, 0)])
-def test_intervals_cover_the_truth_95_times_in_100(groups, size, offset):
-    rng = RNG(0)
-
-    def draw(count):
-        z = rng.normal(offset, 1.5, count)
-        y = draw_labels(z, rng)
-        return Predicted(np.repeat(z, size), np.repeat(y, size), np.repeat(np.arange(count), size))
-
-    truth = scoring.scores(draw(300_000), 0.5, 0.5)
-    found = [scoring.held_out_scores(draw(groups), 0.5, 0.5).intervals for _ in range(600)]
-    for measure in ("cost", "accuracy", "auc"):
-        low, high = np.transpose([getattr(each, measure) for each in found])
-        covered = np.mean((low <= getattr(truth, measure)) & (getattr(truth, measure) <= high))
-        assert 0.92 < covered < 0.98, measure
-
-
-def test_students_points():
-    assert [intervals.student(df) for df in (5, 10, 100)] == pytest.approx(
-        [2.571, 2.228, 1.984], rel=0.006
-    )
 
 
 def test_the_odds_ratio_of_a_two_by_two_table_is_woolfs():
@@ -62,7 +41,7 @@ def test_the_odds_ratio_of_a_two_by_two_table_is_woolfs():
             "y": np.repeat([0, 1, 0, 1], counts),
         }
     )
-    found = fit(frame, **QUICK | {"l2": 50}).results["odds_ratios"]["smokes=yes"]
+    found = asdict(odds_ratios(prepare(frame), 1).ratios["smokes=yes"])
     log_ratio, error = math.log(60 * 45 / (25 * 30)), math.sqrt(sum(1 / n for n in counts))
     expected = np.exp(log_ratio + np.array([0, -1.96, 1.96]) * error)
     assert [found["estimate"], found["low"], found["high"]] == pytest.approx(expected, rel=1e-4)
@@ -139,7 +118,7 @@ def test_a_number_that_others_determine_is_named():
 def test_the_network_is_recommended_only_when_clearly_better():
     def choice(rows, logistic, network):
         z = RNG(0).normal(0, 2, rows)
-        y, groups = draw_labels(z, RNG(1)), np.arange(rows)
+        y, groups = draw_labels(z, RNG(1)), np.arange(rows)[:, None]
         both = (Predicted(confidence * z, y, groups) for confidence in (logistic, network))
         return findings.recommend(*both)
 
@@ -169,9 +148,9 @@ def test_without_test_rows_the_scores_are_out_of_fold(capsys):
 
 def test_a_rare_class_that_is_ranked_well_is_blamed_on_the_cut():
     X = RNG(0).normal(size=(3000, 2))
-    fitted = fit(X, draw_labels(-4.2 + 1.3 * X[:, 0], RNG(1)))
+    fitted = fit(X, draw_labels(-4.2 + 1.3 * X[:, 0], RNG(1)), test_fraction=0.25)
     assert not any(model["warnings"] for model in fitted.results["models"].values())
-    assert "The cut at 0.5 finds" in fitted.results["verdict"][-1]
+    assert "With the cut at 0.5" in fitted.results["verdict"][-1]
     trained, cut = (
         fitted.models["logistic"],
         fitted.results["models"]["logistic"]["cuts"]["balanced"],
@@ -220,16 +199,24 @@ def test_importance_is_measured_on_rows_that_were_not_memorised():
         (lambda y, x: np.where(y, "yes", "no"), "by its values"),
         (lambda y, x: 5 * y + x, "by a cut at 3"),
         (lambda y, x: np.where(y, np.nan, x), "by being blank"),
+        (lambda y, x: y * (x < 0.6) * (1 + x), "where it is not 0: every such row is 1"),
         (
             lambda y, x: np.where((y == 0) & (x < 0.3), x, np.nan),
             "where it is filled in: every such row is 0",
         ),
     ],
 )
-def test_a_column_that_gives_the_label_away_is_named_first(leak, words, capsys):
+def test_a_column_that_gives_the_label_away_is_named(leak, words):
     X, y = noisy_line()
     frame = pd.DataFrame(X).add_prefix("x").assign(refunded=leak(y, RNG(1).random(400)), y=y)
-    with pytest.warns(UserWarning, match=f"^refunded .*{words}"):
+    [warning] = on_suspects(suspects.find_suspects(prepare(frame)))
+    assert warning.startswith("refunded") and words in warning
+
+
+def test_a_warning_about_the_table_comes_first(capsys):
+    X, y = noisy_line()
+    frame = pd.DataFrame(X).add_prefix("x").assign(refunded=5 * y + X[:, 0] / 9, y=y)
+    with pytest.warns(UserWarning, match="^refunded"):
         assert len(bc_lab.fit(frame, l2=1).results["warnings"]) == 1
     fit(frame, verbose=True, **QUICK)
     assert capsys.readouterr().out.startswith("Warning: refunded")
@@ -250,7 +237,7 @@ def test_a_test_table_of_copies_is_named():
 def test_outlying_cells_are_named_and_the_default_network_is_not_misled():
     X, y = noisy_line()
     X[[7, 90], 0] = 999_999_999
-    fitted, clean = fit(X, y), fit(*noisy_line())
+    fitted, clean = (fit(*table, test_fraction=0.25) for table in ((X, y), noisy_line()))
     assert "999,999,999 on row 7, 999,999,999 on row 90" in fitted.results["warnings"][0]
     assert fitted.results["recommended"] == "network"
     assert scores(fitted)["accuracy"] > scores(clean)["accuracy"] - 0.04

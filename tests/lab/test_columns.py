@@ -1,5 +1,7 @@
 """Which column is the label, what each feature is, and which rows are held out."""
 
+from bc_lab.evaluate.columns import columns_read
+from bc_lab.show.columns import decisions
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,8 +19,7 @@ from bc_lab.train.folds import assign_folds
 def test_a_gap_among_numbers_gets_the_median_and_a_mark(gap):
     data = load(CLEAN.replace("4.75", gap))
     np.testing.assert_array_equal(data.parts["train"].values[:, 0], [1.5, 2.25, 3, np.nan, 5.5, 6])
-    note = "size: 1 missing value filled with 3, the median in training, and marked as missing."
-    assert note in data.notes
+    assert (data.features[0].fill, columns_read(data)[0].gaps) == (3, 1)
 
 
 @pytest.mark.parametrize("word", ["NA", "None"])
@@ -74,8 +75,10 @@ def test_columns_that_teach_nothing_are_left_out():
     }
     data = load(columns(**table))
     assert names(data) == ["salary", "stamp", "class"]
-    assert (data.ignored["n"], data.ignored["same"]) == ("row numbers", "constant")
-    assert all(any(name in note for note in data.notes) for name in data.ignored)
+    assert (data.sample.left_out["n"], data.sample.left_out["same"]) == ("row numbers", "constant")
+    assert all(
+        any(name in note for note in decisions(columns_read(data))) for name in data.sample.left_out
+    )
     assert names(load(columns(**table), features="salary,1")) == ["n", "salary"]
     assert names(load(columns(**table), ignore=["STAMP"])) == ["salary", "class"]
 
@@ -89,7 +92,7 @@ def test_the_split_is_stratified_with_each_class_on_both_sides(zeros, ones, frac
     assert np.abs(np.bincount(parts["test"].y) - fraction * np.bincount(y)).max() <= 1
 
 
-@pytest.mark.parametrize("options", [QUICK | {"degree": 2}, {}])
+@pytest.mark.parametrize("options", [QUICK | {"degree": 2}, {"test_fraction": 0.25}])
 def test_nothing_is_learned_from_the_test_rows(options):
     rng = RNG(0)
     frame = pd.DataFrame({"x": rng.random(80), "c": ["a", "b"] * 40, "y": [0, 0, 1, 1] * 20})
@@ -194,7 +197,7 @@ def noise(rows, features, rng):
 def assert_kept_together(data, key):
     train, test = (key[part.places] for part in data.parts.values())
     assert not set(train) & set(test) and 0.2 < len(test) / len(key) < 0.3
-    fold = assign_folds(data.parts["train"].y, data.parts["train"].groups, 0)
+    fold = assign_folds(data.train, 0)
     assert (pd.Series(fold).groupby(train).nunique() == 1).all()
 
 
@@ -203,7 +206,9 @@ def test_copies_stay_together_so_noise_scores_near_chance():
     frame = noise(100, 10, RNG(0)).iloc[key].reset_index(drop=True)
     fitted = fit(frame, l2=0.1, epochs=500)
     assert_kept_together(fitted.data, key)
-    assert scores(fitted)["accuracy"] < 0.75 and "Copies of a row" in " ".join(fitted.data.notes)
+    assert scores(fitted)["accuracy"] < 0.75 and "Copies of a row" in " ".join(
+        fitted.results["notes"]
+    )
     assert scores(fit(frame, l2=0.1, epochs=500, group="none"))["accuracy"] > 0.9
 
 
@@ -212,7 +217,7 @@ def test_rows_of_one_subject_stay_together(name, options):
     key = np.repeat(np.arange(100), 6)
     data = prepare(noise(600, 3, RNG(0)).assign(**{name: key + 1000}), label="y", **options)
     assert_kept_together(data, key)
-    assert name in data.ignored and f"Rows that share a {name}" in " ".join(data.notes)
+    assert name in data.sample.left_out and data.sample.dependence.subjects == [name]
 
 
 @pytest.mark.parametrize(

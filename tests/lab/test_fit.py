@@ -10,7 +10,7 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from helpers import EXAMPLE, QUICK, RNG, draw_labels, fit, noisy_line, prepare, scores
+from helpers import EXAMPLE, QUICK, RNG, ROOT, draw_labels, fit, noisy_line, prepare, scores
 from PIL import Image
 
 import bc_lab
@@ -217,3 +217,20 @@ def test_a_wide_frame_with_separate_labels_raises_no_warning_of_pandas(recwarn):
     frame = pd.concat([pd.Series(x, name=f"x{j}") for j, x in enumerate(X.T)], axis=1)
     assert len(prepare(frame, y).features) == 150
     assert not recwarn.list
+
+
+@pytest.mark.parametrize("name", ["fit", "sweep", "predict", "check", "study", "Estimator"])
+def test_help_explains_every_keyword(name):
+    function = getattr(bc_lab, name)
+    assert all(
+        f"    {each}: " in function.__doc__ for each in inspect.signature(function).parameters
+    )
+
+
+def test_every_flag_is_a_keyword_and_is_documented():
+    manual = (ROOT / "docs/lab.md").read_text(encoding="utf-8")
+    for name, command in cli.parser()._actions[-1].choices.items():
+        keywords = {*inspect.signature(getattr(bc_lab, name)).parameters}
+        for action in command._actions[1:]:
+            assert action.dest in keywords | {"samples", "noise", "seed", "output"}
+            assert all(flag in manual for flag in action.option_strings)

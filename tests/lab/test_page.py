@@ -20,7 +20,8 @@ PROBE = """<iframe src="out/report.html" width="360" style="border: 0" onload="
 const page = this.contentDocument, all = (selector) => [...page.querySelectorAll(selector)];
 document.body.textContent = JSON.stringify({
   overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-  images: all('img').map((image) => image.naturalWidth > 0 && image.src.startsWith('data:')),
+  images: all('img').length >= 15 && all('img').every((image) => image.src.startsWith('data:')
+    && image.width > 0.6 * image.naturalWidth && image.naturalWidth > 0),
   active: all('script, link, iframe, a, object').length,
   order: all('.warning, .verdict, h2').map((each) => each.className || each.textContent),
   literal: page.body.innerText.includes('<img src=x>'),
@@ -53,7 +54,7 @@ def test_the_page_fits_a_phone_and_keeps_text_as_text(shape, tmp_path):
     dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
     found = json.loads(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1])
     assert [name for name, _ in groupby(found.pop("order"))][:3] == ["warning", "verdict", "Scores"]
-    assert found == {"overflow": 0, "images": [True] * 3, "active": 0, "literal": True}
+    assert found == {"overflow": 0, "images": True, "active": 0, "literal": True}
 
 
 def test_a_notebook_shows_the_page_and_the_pictures():
@@ -67,7 +68,7 @@ def test_a_notebook_shows_the_page_and_the_pictures():
 
     try:
         [page] = shown("import bc_lab, bc_utils; fit = bc_lab.fit('xor', l2=1, epochs=300); fit")
-        assert "Use the network" in page["text/html"] and page["text/html"].count("<img") == 3
+        assert "Use the network" in page["text/html"] and page["text/html"].count("<img") == 16
         for code in (
             "fit.figure('effects')",
             "table = bc_lab.sweep('xor', 'l2', [1, 9], epochs=50)",

@@ -64,7 +64,9 @@ def test_a_format_1_model_means_what_the_docs_say(predict):
     assert rows[0]["prediction"] == "yes"
 
 
-@pytest.mark.parametrize("name", ["format_1_gaps", "format_1_units", "format_1_quoted", "format_2"])
+@pytest.mark.parametrize(
+    "name", [path.stem for path in sorted(SAVED.parent.glob("*.json")) if path != SAVED]
+)
 def test_saved_models_predict_as_they_did_when_saved(predict, name):
     model, rows, before = (
         SAVED.with_name(name + end) for end in (".json", ".csv", ".predictions.csv")
@@ -101,7 +103,9 @@ def awkward(tmp_path_factory):
     lines = [
         ",".join([*row, str(y)]) for row, y in zip([CELLS, *rows], ["y", *labels], strict=True)
     ]
-    fit(write("\n".join(lines), folder / "t.csv"), ignore="items").network.save(folder / "m.json")
+    fit(write("\n".join(lines), folder / "t.csv"), ignore="items", test_fraction=0.25).network.save(
+        folder / "m.json"
+    )
     return folder / "m.json"
 
 
@@ -313,9 +317,9 @@ def places(node):
             yield from places(node[key])
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_damage_anywhere_in_a_model_is_refused(version):
-    saved = json.loads(SAVED.read_text() if version == 1 else bc_lab.load(SAVED).to_json())
+@pytest.mark.parametrize("name", ["format_1", "format_2", "format_3"])
+def test_damage_anywhere_in_a_model_is_refused(name):
+    saved = json.loads(SAVED.with_stem(name).read_text(encoding="utf-8"))
     for node, key in list(places(saved)):
         original = node[key]
         for damage in (None, float("nan"), {}, [[None]]):
@@ -327,7 +331,7 @@ def test_damage_anywhere_in_a_model_is_refused(version):
         node[key] = original
     for text, message in [
         (SAVED.read_text()[:900], "damaged"),
-        ('{"format_version": 3}', "Upgrade"),
+        ('{"format_version": 4}', "Upgrade"),
     ]:
         Path("m.json").write_text(text)
         with pytest.raises(InputError, match=message):
@@ -342,6 +346,7 @@ def test_damage_anywhere_in_a_model_is_refused(version):
         ("predict network.json results.json --output ./results.json", "overwrite the input"),
         ("predict network.json results.json --output network.json", "overwrite the input"),
         ("fit results.json --output .", "overwrite the input"),
+        ("check network.json results.json", None),
         ("fit absent.csv", "cannot read absent.csv"),
         ("fit results.json --axes soil,tray_id", "--axes needs two of the features"),
         ("fit results.json --hidden 10,0", "--hidden: must be a whole number"),

@@ -28,6 +28,7 @@ def assert_one_line(result, words):
 
 def test_a_write_that_fails_half_way_is_an_error():
     assert_one_line(shell(f"ulimit -f 5; PYTHONUNBUFFERED=1 {PREDICT} > part.csv"), "too large")
+    assert_one_line(shell(f"ulimit -f 5; {PREDICT} --output part.csv"), "part.csv")
 
 
 def test_dev_stdout_is_appended_to():
