@@ -142,7 +142,7 @@ def run_batches(
     def feed(order: np.ndarray) -> Feed:
         padded = np.zeros((STEPS_IN_A_CALL, batches.size), np.int32)
         padded[: len(order)] = order
-        samples = {"X:0": batches.pile.X, "Y:0": batches.pile.Y, "used:0": batches.used}
+        samples = {"X:0": batches.pile.X, "Y:0": batches.pile.Y}
         return feed_dict | samples | {"order:0": padded, "steps:0": len(order)}
 
     calls = (map(feed, run) for run in batches.orders(runs))

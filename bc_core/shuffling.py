@@ -27,7 +27,6 @@ class Pile(NamedTuple):
 class Batches(NamedTuple):
     pile: Pile
     rows: np.ndarray  # those to train on
-    used: np.ndarray  # for each feature 1, or 0 to hide it
     size: int
     seed: list[int]
 
@@ -61,10 +60,9 @@ class BatchMean:
 
     def __init__(self) -> None:
         self.order = tf.placeholder(tf.int32, (STEPS_IN_A_CALL, None), name="order")
-        self.used = tf.placeholder(tf.float32, (None,), name="used")
         self.step: Tensor = 0
 
     def __call__(self, L: Loss, parameters: Any, X: Tensor, Y: Tensor) -> Tensor:
         rows = self.order[self.step]
         X, Y = (tf.gather(tf.ensure_shape(each, (None, None)), rows) for each in (X, Y))
-        return tf.reduce_mean(L(parameters, X * self.used, Y))
+        return tf.reduce_mean(L(parameters, X, Y))

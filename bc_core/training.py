@@ -108,7 +108,7 @@ def train(
     if batch_size and in_batches:
         pile = Pile.empty(*X.shape)
         pile.X[: len(X)], pile.Y[: len(X)] = X, Y
-        batches = Batches(pile, np.arange(len(X)), np.ones(X.shape[1]), batch_size, [seed, 4])
+        batches = Batches(pile, np.arange(len(X)), batch_size, [seed, 4])
         runner = partial(run_batches if compiled else run_plainly, batches=batches)
         feed_dict |= {"X:0": X[:1], "Y:0": Y[:1]}
     else:

@@ -1,7 +1,6 @@
-"""The default network's terms: several curves for each number, from the training rows alone."""
+"""The default network's terms: several curves for each number. None has seen a label."""
 
-from collections.abc import Iterator
-from itertools import islice
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,14 +13,12 @@ from bc_lab.prepare.encoding import NOTHING_VARIES
 from bc_lab.prepare.split import take_rows
 from bc_utils import sample_rows
 
-USUAL_TERMS, USUAL_CELLS = 2_000, 150_000_000  # a larger table gets fewer curves for each number
+RAMPS, MOST_RAMPS = 1.3, 16  # for a number: this times the fourth root of the rows
+MOST_SPIKES = 12
+SPIKE, SPIKE_ROWS = 4, 20  # times as common as its neighbours, and on so many rows
+FLAG_SCALE, RAMP_POWER = 0.7, 0.75
+USUAL_TERMS, USUAL_CELLS = 2_000, 150_000_000  # a larger table gets fewer terms for each number
 KNOT_ROWS, KNOT_CELLS = 100_000, 10_000_000
-RAMPS_A, RAMPS_P, RAMPS_MOST = 1.3, 0.25, 24
-SPAN, RANK = 2, False
-MOST_STEPS = 8
-CUTS = 255
-CLEAR_STEP = 36  # χ², which is six standard errors
-FLAG_SCALE, RAMP_P = 0.7, 0.5
 
 
 def ramp(j: int, low: float, high: float) -> Term:
@@ -35,109 +32,66 @@ def usual_ends(x: np.ndarray) -> np.ndarray:
     return ends if np.ptp(inner) and np.ptp(ends) else np.array([x.min(), x.max()])
 
 
-def clear_steps(rows: np.ndarray, ones: np.ndarray) -> Iterator[int]:
-    """From counts for each value in order: before which the rate jumps, the clearest first."""
-    rows, ones = np.append(0, rows.cumsum()), np.append(0, ones.cumsum())
-
-    def clearest(start: int, end: int) -> tuple[float, int, int, int]:
-        left, left_ones = (each[start + 1 : end + 1] - each[start] for each in (rows, ones))
-        rate = left_ones[-1] / max(left[-1], 1)
-        variance = left * (1 - left / max(left[-1], 1)) * rate * (1 - rate)
-        chi2 = (left_ones - left * rate) ** 2 / (variance + 1)
-        return chi2.max(), start, start + 1 + int(chi2.argmax()), end
-
-    spans = [clearest(0, len(rows) - 1)]
-    while (best := max(spans))[0] > CLEAR_STEP:
-        _, start, cut, end = best
-        yield cut
-        spans.remove(best)
-        spans += [clearest(start, cut), clearest(cut, end)]
+def quantile_curves(j: int, values: np.ndarray, counts: np.ndarray, intervals: int) -> list[Term]:
+    """The number's rank, and ramps that each span two intervals, so that they overlap."""
+    weights = np.sqrt(counts).cumsum()  # so that one common value cannot take every knot
+    at = np.unique(np.searchsorted(weights, np.linspace(0, weights[-1], intervals + 1)))
+    ranks = (counts.cumsum() - counts / 2) / counts.sum()
+    rank = Term("curve", (j,), x=tuple(values[at].tolist()), y=tuple(ranks[at].tolist()))
+    knots = np.pad(values[at], 1, mode="edge")
+    return [rank, *(ramp(j, low, high) for low, high in zip(knots, knots[2:], strict=False))]
 
 
-def knots(counts: np.ndarray, intervals: int) -> np.ndarray:
-    """Positions among a number's values. One common value cannot take them all."""
-    weights = np.sqrt(counts).cumsum()
-    return np.unique(np.searchsorted(weights, np.linspace(0, weights[-1], intervals + 1)))
+def spike_steps(j: int, values: np.ndarray, counts: np.ndarray) -> list[Term]:
+    """A step on each side of a very common value, such as 0 or a cap, which may mean more."""
+    steps = []
+    for k in np.argsort(-counts, kind="stable")[:MOST_SPIKES]:
+        if counts[k] >= max(SPIKE_ROWS, SPIKE * np.median(counts[max(k - 3, 0) : k + 4])):
+            steps += [ramp(j, *pair) for pair in pairwise(values[max(k - 1, 0) : k + 2])]
+    return steps
 
 
-def number_terms(
-    j: int, x: np.ndarray, y: np.ndarray, fold: np.ndarray, ramps: int
-) -> dict[Term, np.ndarray]:
-    """The number itself without its outliers, ramps between its quantiles, and any clear steps."""
-    known, folds = ~np.isnan(x), np.arange(fold.max() + 1)
-    terms = []
-    values, where, counts = np.unique(x[known], return_inverse=True, return_counts=True)
-    if len(values) > 1:
-        terms.append(ramp(j, *usual_ends(x[known])))
-    if len(values) > 2 and ramps > 1:
-        at = knots(counts, ramps)
-        corners = np.pad(values[at], SPAN - 1, mode="edge")
-        if RANK:
-            ranks = (counts.cumsum() - counts / 2) / counts.sum()
-            terms.append(
-                Term("curve", (j,), x=tuple(values[at].tolist()), y=tuple(ranks[at].tolist()))
-            )
-        terms += [ramp(j, low, high) for low, high in zip(corners, corners[SPAN:], strict=False)]
-    if not known.all():
-        terms.append(Term("missing", (j,)))
-    found = dict.fromkeys(terms, folds >= 0)
-    if len(values) > 2 and ramps > 1:
-        starts = (
-            np.union1d(0, knots(counts, CUTS)) if len(values) > CUTS else np.arange(len(values))
-        )
-        cells = fold[known] * len(starts) + np.searchsorted(starts, where, "right") - 1
-        rows, ones = (
-            np.bincount(cells, w, len(folds) * len(starts)).reshape(len(folds), -1)
-            for w in (None, y[known])
-        )
-        for k in folds:
-            for cut in islice(
-                clear_steps(rows.sum(0) - rows[k], ones.sum(0) - ones[k]), min(MOST_STEPS, ramps)
-            ):
-                step = ramp(j, values[starts[cut] - 1], values[starts[cut]])
-                found[step] = found.get(step, False) | (folds == k)
-    return found
+def number_terms(j: int, x: np.ndarray, intervals: int, most: int) -> list[Term]:
+    """The number itself without its outliers, and then as many curves as there is room for."""
+    known = x[~np.isnan(x)]
+    values, counts = np.unique(known, return_counts=True)
+    curves = [ramp(j, *usual_ends(known))] if len(values) > 1 else []
+    if len(values) > 2 and (intervals := min(intervals, most - 3)) > 0:
+        curves += quantile_curves(j, values, counts, intervals)
+        curves += spike_steps(j, values, counts) if len(values) > intervals else []
+    flags = [Term("missing", (j,))] if len(known) < len(x) else []
+    return [*dict.fromkeys(curves)][:most] + flags
 
 
 def scaled(term: Term, column: np.ndarray, is_first: bool) -> Term:
-    """A number and its rank are standardised. Its ramps go half way, which favours broad ones."""
-    spread, scale = float(column.std()), FLAG_SCALE  # of a 0/1 term
+    """A number and its rank are standardised. Its ramps go part way, which favours broad ones."""
+    spread, scale = float(column.std()), FLAG_SCALE
     if term.kind == "curve" and spread:
         if len(term.x) > 2 or (is_first and (column % 1).any()):
             scale = spread
         else:  # the first is a ramp here only for a number with two values
-            scale = (spread if is_first else 2 * spread) ** RAMP_P
+            scale = (spread if is_first else 2 * spread) ** RAMP_POWER
     return replace(term, centre=float(column.mean()), scale=scale)
 
 
-def rich_encoder(
-    features: list[Feature], values: np.ndarray, y: np.ndarray, fold: np.ndarray
-) -> tuple[Encoder, np.ndarray]:
+def rich_encoder(features: list[Feature], values: np.ndarray) -> Encoder:
     levels = {j: len(f.levels) for j, f in enumerate(features) if isinstance(f, Category)}
-    room = min(USUAL_TERMS, USUAL_CELLS // len(y)) - sum(levels.values())
-    ramps = min(
-        round(RAMPS_A * len(y) ** RAMPS_P),
-        RAMPS_MOST,
-        room // max(1, len(features) - len(levels)) - 1,
+    room = min(USUAL_TERMS, USUAL_CELLS // len(values)) - sum(levels.values())
+    most = max(1, room // max(1, len(features) - len(levels)))  # curves for each number
+    intervals = min(round(RAMPS * len(values) ** 0.25), MOST_RAMPS)
+    sample = take_rows(
+        values, sample_rows(len(values), min(KNOT_ROWS, KNOT_CELLS // len(features)))
     )
-    rows = sample_rows(len(y), min(KNOT_ROWS, KNOT_CELLS // len(features)))
-    sample, everyone = take_rows(values, rows), np.ones(fold.max() + 1, bool)
 
-    def learn(j: int) -> list[tuple[Term, np.ndarray]]:
+    def learn(j: int) -> list[Term]:
         if j in levels:  # one term tells two levels apart
-            terms = {
-                Term("level", (j,), k): everyone
-                for k in range(0 if levels[j] > 2 else 1, levels[j])
-            }
+            terms = [Term("level", (j,), k) for k in range(0 if levels[j] > 2 else 1, levels[j])]
         else:
-            terms = number_terms(j, sample[:, j], y[rows], fold[rows], ramps)
-        columns = Encoder(features, list(terms)).columns(sample)
-        return [
-            (scaled(term, x, not k), used)
-            for k, ((term, used), x) in enumerate(zip(terms.items(), columns, strict=True))
-        ]
+            terms = number_terms(j, sample[:, j], intervals, most)
+        columns = Encoder(features, terms).columns(sample)
+        return [scaled(term, x, term is terms[0]) for term, x in zip(terms, columns, strict=True)]
 
-    found = [pair for own in in_order(learn, range(len(features))) for pair in own]
-    if not found:
+    terms = [term for own in in_order(learn, range(len(features))) for term in own]
+    if not terms:
         raise InputError(NOTHING_VARIES)
-    return Encoder(features, [term for term, _ in found]), np.transpose([used for _, used in found])
+    return Encoder(features, terms)

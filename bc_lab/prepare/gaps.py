@@ -22,5 +22,5 @@ def find_gap_codes(values: np.ndarray, labelled: list[float]) -> list[str]:
     beyond = np.maximum(codes - rest[-1], rest[0] - codes)
     is_far = beyond > max(FAR_IN_WIDTHS * np.ptp(rest), FAR_IN_STEPS * np.diff(rest).max())
     is_far |= np.isin(codes, labelled) & (beyond > 2 * np.diff(rest).max())
-    is_only_negative = (codes < -1) & (rest[0] >= 0)
+    is_only_negative = (codes < 0) & (rest[0] >= 0)
     return list(map(cell_text, codes[is_far | is_only_negative].tolist()))

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from functools import partial
 from typing import IO, Any, NamedTuple
 
 import pandas as pd
@@ -35,23 +36,26 @@ def check_span(rows: int, columns: int) -> None:
         )
 
 
-def check_stated_spans(file: IO[bytes]) -> None:
-    """An .xlsx sheet opens with its last cell's address. Loading it would be too late to refuse."""
-    archive = zipfile.ZipFile(file) if zipfile.is_zipfile(file) else None
-    for name in archive.namelist() if archive else []:
-        start = archive.open(name).read(4096) if archive and "worksheets/" in name else b""
+def check_archive(archive: zipfile.ZipFile) -> bool:
+    """Refuses what loading would choke on or lose. Returns whether merged cells can be loaded."""
+    for name in archive.namelist():
+        start = archive.open(name).read(4096) if "worksheets/" in name else b""
         if last := re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', start):
             columns = sum((letter - 64) * 26**k for k, letter in enumerate(reversed(last[1])))
             check_span(int(last[2]), columns)
-    file.seek(0)
+    is_ods = "content.xml" in archive.namelist()
+    if is_ods and re.search(rb'number-rows-spanned="(?!1")', archive.read("content.xml")):
+        raise InputError("it has cells merged over several rows. Save it as .xlsx, or unmerge them")
+    return not is_ods
 
 
 def read_sheet(file: IO[bytes], wanted: str | int | None) -> Sheet:
     import python_calamine as calamine
 
     with reading("a workbook"):
-        check_stated_spans(file)
-        sheet = choose_sheet(calamine, calamine.load_workbook(file), wanted)
+        merged = not zipfile.is_zipfile(file) or check_archive(zipfile.ZipFile(file))
+        file.seek(0)
+        sheet = choose_sheet(calamine.load_workbook(file), wanted, merged)
         if not sheet.height:
             raise InputError("the file is empty")
         check_size(rows=sheet.height - 1)
@@ -63,7 +67,9 @@ def read_sheet(file: IO[bytes], wanted: str | int | None) -> Sheet:
             for line, cells in stored
             if cells.count("") < len(cells)
         }
-        spanning = fill_merged(rows, sheet.merged_cell_ranges or [], left, sheet.width)
+        spanning = fill_merged(
+            rows, (sheet.merged_cell_ranges or []) if merged else [], left, sheet.width
+        )
     cells = pd.DataFrame(rows.values(), list(rows), dtype=object)
     is_empty = (cells == "").all()
     cells = cells.loc[:, ~(is_empty & is_empty.shift(fill_value=True))]  # one is gap enough
@@ -85,13 +91,10 @@ def fill_merged(rows: dict[int, list[Any]], ranges: list[Any], left: int, width:
     return spanning
 
 
-def choose_sheet(calamine: Any, book: Any, wanted: str | int | None) -> Any:
-    def load(name: str) -> Any:
-        try:
-            return book.get_sheet_by_name(name, load_merged_cells=True)
-        except calamine.CalamineError:  # only Excel's formats tell of merged cells
-            return book.get_sheet_by_name(name, load_merged_cells=False)
+def choose_sheet(book: Any, wanted: str | int | None, merged: bool) -> Any:
+    from python_calamine import SheetVisibleEnum
 
+    load = partial(book.get_sheet_by_name, load_merged_cells=merged)
     names = book.sheet_names
     if wanted is not None:
         by_key = {str(i): name for i, name in enumerate(names, start=1)}
@@ -99,7 +102,7 @@ def choose_sheet(calamine: Any, book: Any, wanted: str | int | None) -> Any:
         if (key := str(wanted).strip().casefold()) not in by_key:
             raise InputError(f"there is no sheet {wanted!r}. It has {listing(names)}")
         return load(by_key[key])
-    visible = calamine.SheetVisibleEnum.Visible
+    visible = SheetVisibleEnum.Visible
     sheets = [load(each.name) for each in book.sheets_metadata if each.visible == visible]
     filled = [each for each in sheets if each.height]
     tables = [each for each in filled if each.height > 1 and each.width > 1]

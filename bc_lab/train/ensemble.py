@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +16,11 @@ from bc_lab.train.member import BATCH, BLOCK, MOMENTUM, Member
 from bc_lab.train.settings import Settings
 from bc_lab.train.trained import Descent, Validation
 
-STEPS0, STEPS1, STEPSP = 100, 0.7, 0.7
-STAGES, FALL = 5, 0.45
-L2A, L2P = 1.1, 0.15
-PAIRS = True
-STOP = 1.005
+STEPS = 12  # in a stage, times the square root of the rows
+STAGES = 7  # at most
+FIRST_L2, L2_POWER = 5.2, 0.25  # times the label's standard deviation × rows ** L2_POWER
+FALL = 0.55  # of the penalty, from one stage to the next
+GIVING_UP = 1.005  # times the best stage's cost
 
 
 def piled(rows: Rows, encoder: Encoder) -> Pile:
@@ -55,67 +53,48 @@ def best_line(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.array([slope, line[1] + (line[0] - slope) * logits.mean()])
 
 
-class Stage(NamedTuple):
-    """The members at the end of one stage."""
-
-    l2: float
-    models: list[Model]
-    logits: np.ndarray  # out of fold
-
-
-def averaged(stages: list[Stage], y: np.ndarray, fold: np.ndarray) -> Validation:
-    """All the members of these stages, calibrated together."""
-    logits = np.mean([stage.logits for stage in stages], axis=0)
+def calibrated(
+    l2: float, models: list[Model], logits: np.ndarray, y: np.ndarray, fold: np.ndarray
+) -> Validation:
+    """The members at the end of a stage, with their out-of-fold logits."""
     slope, shift = best_line(logits, y)
     logits = slope * logits + shift
-    models = [recalibrated(model, slope, shift) for stage in stages for model in stage.models]
     costs = np.bincount(fold, cross_entropy(logits, y)) / np.bincount(fold)
-    return Validation(stages[-1].l2, models, fold, logits, costs)
-
-
-def best_of(tried: list[Validation]) -> Validation:
-    """One with a dead member is the last resort."""
-    return min(tried, key=lambda each: (each.least_spread < 0.01, each.score(len(each.fold))))
+    return Validation(
+        l2, [recalibrated(model, slope, shift) for model in models], fold, logits, costs
+    )
 
 
 def train_ensemble(
     rows: Rows,
     encoder: Encoder,
-    used: np.ndarray,
     fold: np.ndarray,
     settings: Settings,
     advance: Callable[[float], None],
 ) -> tuple[Descent, Validation]:
-    """`used` is (folds, terms): whether each member may see each term."""
     y, pile, terms = rows.y, piled(rows, encoder), len(encoder.terms)
-    members = [Member.for_fold(k, fold, pile, own, settings) for k, own in enumerate(used)]
-    steps = STEPS0 + STEPS1 * len(y) ** STEPSP
-    needed = math.ceil(steps * BATCH / (0.8 * len(y)))
+    members = [Member.for_fold(k, fold, pile, terms, settings) for k in range(fold.max() + 1)]
+    steps = STEPS * math.sqrt(len(y))
+    needed = math.ceil(steps * BATCH / np.mean([len(member.batches.rows) for member in members]))
     epochs = min(needed, settings.epochs // STAGES)
 
-    stages: list[Stage] = []
-    tried: list[Validation] = []
+    tried: dict[int, Validation] = {}  # by the epochs done
     for k in range(STAGES):
         advance(k / STAGES)
-        l2, logits = (
-            L2A * math.sqrt(len(y) * y.var()) * (len(y) / 500) ** -L2P * FALL**k,
-            np.empty(len(y)),
-        )
-        run = partial(Member.run_stage, l2=l2, epochs=epochs)
+        l2, logits = FIRST_L2 * y.std() * len(y) ** L2_POWER * FALL**k, np.empty(len(y))
+        run, done = partial(Member.run_stage, l2=l2, epochs=epochs), epochs * (k + 1)
         for member, own in zip(members, in_order(run, members), strict=True):
             logits[member.held] = own.ravel()
-        stages.append(Stage(l2, [m.model(epochs * (k + 1), terms) for m in members], logits))
-        tried.append(averaged(stages[-1:], y, fold))
-        best = best_of(tried)
-        if tried[-1].score(len(y)) > STOP * best.score(len(y)) and not best.is_flat:
+        tried[done] = calibrated(
+            l2, [member.model(done, terms) for member in members], logits, y, fold
+        )
+        # A stage with a dead member is the last resort.
+        end = min(tried, key=lambda at: (tried[at].least_spread < 0.01, tried[at].score(len(y))))
+        best = tried[end]
+        if tried[done].score(len(y)) > GIVING_UP * best.score(len(y)) and not best.is_flat:
             break
-    if PAIRS:
-        best = best_of(tried + [averaged(list(pair), y, fold) for pair in pairwise(stages)])
 
-    end = epochs * sum(stage.l2 >= best.l2 for stage in stages)
-    snapshots = {
-        at: [m.model(at, terms) for m in members] for at in members[0].snapshots if at < end
-    }
-    snapshots[end] = best.models
+    earlier = (at for at in members[0].snapshots if at < end)
+    snapshots = {at: [member.model(at, terms) for member in members] for at in earlier}
     rate = members[0].learning_rate(epochs)
-    return Descent(snapshots, best.l2, rate, MOMENTUM, epochs == needed), best
+    return Descent(snapshots | {end: best.models}, best.l2, rate, MOMENTUM, epochs == needed), best

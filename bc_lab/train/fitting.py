@@ -29,8 +29,8 @@ def train_model(
     fold = assign_folds(rows, settings.seed) if validate or settings.l2 is None else None
     validation: Validation | None
     if kind == "network" and not settings.plain and fold is not None:
-        encoder, used = rich_encoder(data.features, rows.values, rows.y, fold)
-        descent, validation = train_ensemble(rows, encoder, used, fold, settings, advance)
+        encoder = rich_encoder(data.features, rows.values)
+        descent, validation = train_ensemble(rows, encoder, fold, settings, advance)
         fault = None
     else:
         encoder = plain_encoder(data.features, rows.values, settings.degree, settings.scale)

@@ -14,11 +14,14 @@ from bc_core.training import Design, build_graph, squared_weights
 from bc_lab.train.folds import FOLDS
 from bc_lab.train.settings import Settings
 
-BATCH = 256
-RATE = 0.3
-MOMENTUM, BETA2, FADE = 0.9, 0.99, 0.7
-REVIVAL = 0.5
-REST, POWER, EPS = 0.4, 0.85, 5e-4
+BATCH = 128
+RATE, RATE_POWER = 1.3, 0.75  # a longer stage takes smaller steps: RATE / steps ** RATE_POWER
+MOMENTUM, SQUARES_DECAY = 0.9, 0.99  # Adam's
+FADE = 0.5  # of a stage, over which the rate falls to nothing
+REVIVAL = 1.0  # of its first weights, added to a member at each stage, so that dead units live
+SPARSITY = 0.82  # the power of a term's length. Under 1, it spares the terms that stay
+ROUNDING = 2e-4  # keeps a length's gradient finite at zero
+LATER_L2 = 0.4
 BLOCK = 8192  # rows at a time, outside the engine
 
 
@@ -30,14 +33,14 @@ def fading_adam(learning_rate: Any) -> Any:
     def rate() -> Any:
         return learning_rate * tf.minimum(1.0, (1 - done.assign_add(1) / steps) / FADE)
 
-    return tf.train.AdamOptimizer(rate, beta1=MOMENTUM, beta2=BETA2)
+    return tf.train.AdamOptimizer(rate, beta1=MOMENTUM, beta2=SQUARES_DECAY)
 
 
 def sparse_penalty(parameters: Any) -> Any:
     """The length of each term's weights, which drops useless terms whole. Then some plain L2."""
     (first, _), *rest = parameters
-    lengths = tf.sqrt(tf.reduce_sum(tf.square(first), axis=1) + EPS)
-    return tf.reduce_sum(lengths**POWER) / POWER + REST * squared_weights(rest)
+    lengths = tf.sqrt(tf.reduce_sum(tf.square(first), axis=1) + ROUNDING)
+    return tf.reduce_sum(lengths**SPARSITY) / SPARSITY + LATER_L2 * squared_weights(rest)
 
 
 @dataclass(eq=False)
@@ -50,25 +53,19 @@ class Member:
 
     @classmethod
     def for_fold(
-        cls, k: int, fold: np.ndarray, pile: Pile, used: np.ndarray, settings: Settings
+        cls, k: int, fold: np.ndarray, pile: Pile, terms: int, settings: Settings
     ) -> "Member":
-        """From its own weights, and near the base rate. Terms that are not `used` stay at zero."""
+        """From its own weights, and near the base rate."""
         own, width, seed = np.flatnonzero(fold != k), pile.X.shape[1], settings.seed * FOLDS + k
-        used = np.append(used, np.zeros(width - len(used), bool))
-        (W, b), *middle, (last, _) = initial_weights(
-            (used.sum(), *settings.hidden, 1), seed % 2**64
-        )
-        padded, ones = np.zeros((width, len(b))), pile.Y[own].sum()
-        padded[used] = W
+        (W, b), *middle, (last, _) = initial_weights((terms, *settings.hidden, 1), seed % 2**64)
+        padded, ones = np.pad(W, ((0, width - terms), (0, 0))), pile.Y[own].sum()
         first = [(padded, b), *middle, (last, np.log([(ones + 1) / (len(own) - ones + 1)]))]
         sizes = (width, *settings.hidden, 1)
         design = Design(sizes, settings.activation, 0, sparse_penalty, fading_adam, by_rows=True)
-        return cls(
-            Batches(pile, own, used, BATCH, [seed]), np.flatnonzero(fold == k), design, first
-        )
+        return cls(Batches(pile, own, BATCH, [seed]), np.flatnonzero(fold == k), design, first)
 
     def learning_rate(self, epochs: int) -> float:
-        return RATE / math.sqrt(max(self.batches.steps(epochs), 1))
+        return RATE / max(self.batches.steps(epochs), 100) ** RATE_POWER
 
     def run_stage(self, l2: float, epochs: int) -> np.ndarray:
         """Returns the logits of its fold."""

@@ -11,7 +11,7 @@ from bc_lab.options import Training
 from bc_lab.prepare.dataset import Dataset
 from bc_lab.train.folds import can_validate
 
-MEMBER_HIDDEN = (32, 16)
+MEMBER_HIDDEN = (24, 16)
 MOST_WEIGHTS = 1_000_000
 
 Progress = Callable[[str, float], None]  # a task, and the share of it that is done

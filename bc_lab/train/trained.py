@@ -15,16 +15,15 @@ class Validation:
     """Models that each saw all but one fold of the training rows."""
 
     l2: float
-    models: list[Model]  # one for each fold, or several such rounds
+    models: list[Model]  # one for each fold
     fold: np.ndarray  # of each training row
     logits: np.ndarray  # by the model that never saw the row
     costs: np.ndarray  # of each fold
 
     @property
     def judges(self) -> list[tuple[list[Model], np.ndarray]]:
-        """For each fold, the models that never saw it, and its rows."""
-        folds = len(self.costs)
-        return [(self.models[k::folds], np.flatnonzero(self.fold == k)) for k in range(folds)]
+        """For each fold, the model that never saw it, and its rows."""
+        return [([model], np.flatnonzero(self.fold == k)) for k, model in enumerate(self.models)]
 
     @cached_property
     def least_spread(self) -> float:

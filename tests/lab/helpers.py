@@ -1,9 +1,5 @@
 """What the lab's tests share."""
 
-from bc_core.model import Model
-from bc_lab.model.classifier import Classifier
-from bc_lab.prepare.encoding import plain_encoder
-from bc_lab.train.trained import Descent, Trained, Validation
 import warnings
 from pathlib import Path
 
@@ -11,8 +7,12 @@ import numpy as np
 import pandas as pd
 
 import bc_lab
+from bc_core.model import Model
+from bc_lab.model.classifier import Classifier
 from bc_lab.options import FitOptions
 from bc_lab.prepare import dataset
+from bc_lab.prepare.encoding import plain_encoder
+from bc_lab.train.trained import Descent, Trained, Validation
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/germination.csv"

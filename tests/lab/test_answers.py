@@ -1,7 +1,5 @@
 """Which model, how sure, odds ratios, what matters, where to cut, and what to beware of."""
 
-from bc_lab.show.findings import on_suspects
-from msgspec.structs import asdict
 import math
 
 import numpy as np
@@ -11,14 +9,16 @@ import pytest
 from helpers import QUICK, RNG, draw_labels, fit, noisy_line, prepare, scores
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
 import bc_lab
 from bc_core.model import sigmoid
-from bc_lab.evaluate import findings, intervals, suspects
+from bc_lab.evaluate import findings, suspects
 from bc_lab.evaluate import scores as scoring
 from bc_lab.evaluate.odds import odds_ratios
 from bc_lab.evaluate.results import Obstacle, SeenTestRows
 from bc_lab.evaluate.scores import Predicted
+from bc_lab.show.findings import on_suspects
 
 
 def auc_by_pairs(z, y):

@@ -1,7 +1,5 @@
 """Which column is the label, what each feature is, and which rows are held out."""
 
-from bc_lab.evaluate.columns import columns_read
-from bc_lab.show.columns import decisions
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +9,9 @@ from hypothesis import strategies as st
 from test_reading import CLEAN, SAME, VALUES
 
 from bc_lab import InputError
+from bc_lab.evaluate.columns import columns_read
 from bc_lab.prepare.split import fold_of_rows, sample_keeping_rare
+from bc_lab.show.columns import decisions
 from bc_lab.train.folds import assign_folds
 
 

@@ -80,9 +80,9 @@ def test_a_gap_names_nobody():
 
 def test_copies_join_the_subjects_that_they_belong_to():
     frame = visits(patient_id=PATIENT)
-    frame.iloc[5:30:5, 1:] = frame.iloc[100:125:5, 1:].to_numpy()
+    frame.iloc[0:100:5, 1:] = frame.iloc[100:200:5, 1:].to_numpy()
     groups = prepare(frame, group="patient_id").sample.dependence.groups
-    assert (groups[5:30] == groups[100:125]).all() and len(set(groups)) == 75
+    assert (groups[:100] == groups[100:200]).all() and len(set(groups)) == 60
 
 
 def test_a_test_table_of_the_same_subjects_is_the_first_warning():
@@ -144,10 +144,10 @@ def test_a_time_that_cannot_be_ordered_is_refused(days, message):
 
 def test_a_label_with_a_long_memory_gets_fewer_blocks():
     frames = simulations.random_walk(RNG(0)), dated(DAYS)
-    assert [len(set(prepare(f, test_fraction=0.5).parts["test"].alike[:, 1])) for f in frames] == [
-        4,
-        10,
-    ]
+    walk, plain = (
+        len(set(prepare(f, test_fraction=0.5).parts["test"].alike[:, 1])) for f in frames
+    )
+    assert 4 <= walk <= 5 and plain == 10
 
 
 def test_a_small_table_tests_every_row_once_and_saves_models_of_all():

@@ -1,4 +1,4 @@
-"""Scores, intervals and odds ratios against closed forms, SciPy and simulation. Nothing is trained."""
+"""Scores, intervals and odds ratios against closed forms, SciPy and simulation."""
 
 import math
 from dataclasses import replace
@@ -273,7 +273,7 @@ def test_a_share_is_compared_by_a_step_that_occurs():
 
 @pytest.mark.parametrize("kind", simulations.KINDS)
 def test_intervals_hold_for_each_kind_of_table(kind):
-    """The quick form of benchmarks/simulations.py, with the true model in place of a trained one."""
+    """The quick form of benchmarks/simulations.py, with the true model, untrained."""
     (draw, rows), rng, covered = simulations.KINDS[kind], RNG(0), []
     new = simulations.table(simulations.independent, 50_000, 1, rng)
     truth = scores.scores(predicted(new.to_numpy()[:, :5] @ simulations.WEIGHTS - 0.5, new.y), 0.5)

@@ -1,6 +1,5 @@
 """What a file stores keeps its meaning, and each guess about a column can be overridden."""
 
-from bc_lab.model.features import read_values
 import datetime
 import json
 import zipfile
@@ -20,6 +19,7 @@ import bc_lab
 from bc_lab import InputError, read_table
 from bc_lab.evaluate.columns import columns_read
 from bc_lab.evaluate.odds import odds_ratios
+from bc_lab.model.features import read_values
 from bc_lab.model.storage import json_bytes
 
 
@@ -224,7 +224,7 @@ def test_a_model_keeps_its_gaps():
     given_model(data, [0.1, 1, 2, 3, 0.1, 4]).classifier.save("m.json")
     with pytest.warns(UserWarning, match="missing value"):
         coded, blank = bc_lab.predict(
-            "m.json", write("x,c,w\n999.0,unk,dk\n,b,\n,,\n")
+            "m.json", write("x,c,w\n999.0,unk,dk\n1,b,\n?,,?\n")
         ).probability.iloc[::2]
     assert coded == blank
 
@@ -313,7 +313,7 @@ def test_a_test_table_without_a_label_points_to_predict():
         ("ZipCode", [94_301, 94_305, 94_720], "categories"),
         ("contact", RNG(0).integers(2 * 10**9, 9 * 10**9, 600), "identifier"),
         ("orderid", RNG(0).integers(1, 30, 600).cumsum() + 5000, "identifier"),
-        ("surname", [f"Name{k}" for k in range(250)], "text"),
+        ("surname", [f"Name{k}" for k in range(280)], "text"),
     ],
 )
 def test_a_columns_kind(name, values, kind):
@@ -356,7 +356,7 @@ def test_another_script_is_offered_and_not_guessed(text, codec):
 def test_nameless_labels_take_no_feature_with_them():
     X, y = RNG(0).normal(size=(40, 2)), np.arange(40) % 2
     assert len(prepare(pd.DataFrame(X), pd.DataFrame(y)).features) == 2
-    assert len(prepare(frame := pd.DataFrame(X), frame[0] > 0).features) == 1
+    assert len(prepare(pd.DataFrame(X), pd.DataFrame(X)[0] > 0).features) == 1
 
 
 def test_one_more_column_is_not_taken_for_the_label():
@@ -364,3 +364,11 @@ def test_one_more_column_is_not_taken_for_the_label():
     for data in (prepare(X, y), prepare(np.c_[X, y])):
         with pytest.raises(InputError, match="needs the 3 columns"):
             given_model(data, [1, 1]).classifier.predict(np.c_[y, X])
+
+
+def test_rows_merged_in_an_ods_file_are_refused():
+    pd.DataFrame({"site": [1, 1], "k": [1, 2], "y": [0, 1]}).set_index(["site", "k"]).to_excel(
+        "t.ods"
+    )
+    with pytest.raises(InputError, match="merged over several rows"):
+        read_table("t.ods")
