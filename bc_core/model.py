@@ -57,7 +57,8 @@ def sigmoid(z: np.ndarray) -> np.ndarray:
 
 def cross_entropy(z: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each sample's cost, from its logit z. Finite however large z is."""
-    return np.logaddexp(0, np.where(y, -z, z))
+    wrong = np.where(y, -z, z)
+    return np.maximum(wrong, 0) + np.log1p(np.exp(-np.abs(z)))
 
 
 class Fault(NamedTuple):

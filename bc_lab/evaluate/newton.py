@@ -26,7 +26,8 @@ def logits_of(X: np.ndarray, w: np.ndarray) -> np.ndarray:
 
 def information(X: np.ndarray, logits: np.ndarray) -> np.ndarray:
     """The curvature of the summed cost, in the intercept and the weights."""
-    variances = sigmoid(logits) * sigmoid(-logits)
+    small = np.exp(-np.abs(logits))
+    variances = small / (1 + small) ** 2  # p (1 - p)
     return sum((A.T * variances[rows] @ A for rows, A in blocks(X)), np.zeros(()))
 
 

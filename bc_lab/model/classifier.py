@@ -58,7 +58,7 @@ class Classifier:
     def matrices(self, values: np.ndarray) -> Iterator[np.ndarray]:
         """The terms of one batch of rows after another."""
         return map(
-            self.encoder.matrix, cache_sized(values, 256 + 2_000_000 // len(self.encoder.terms))
+            self.encoder.matrix, cache_sized(values, 256 + 8_000_000 // len(self.encoder.terms))
         )
 
     def logits(self, values: np.ndarray) -> np.ndarray:

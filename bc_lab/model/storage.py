@@ -1,6 +1,7 @@
 """The saved model's file, which docs/formats.md describes."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -82,7 +83,7 @@ def read(path: str | Path) -> Saved:
         with Path(path).open("rb") as file:
             content = file.read(MOST_MODEL_BYTES + 1)
         require(len(content) <= MOST_MODEL_BYTES, f"size, over {MOST_MODEL_BYTES // 10**6} MB")
-        saved = json.loads(content)
+        saved = json.loads(content, parse_constant=partial(require, False))
         version = saved["format_version"]
         require(version >= 1 and version % 1 == 0, "format_version")
         if version <= FORMAT_VERSION:

@@ -37,7 +37,8 @@ def find_count(columns: dict[str, Column], y: np.ndarray) -> str | None:
             distinct = len(pd.unique(combinations))
             once = len(pd.unique(combinations + y.astype(np.uint64))) == len(y)
             both = len(y) - distinct >= BOTH_CLASSES * distinct
-            if once and both and (many <= {name} or is_named_count(name)):
+            is_likely = many <= {name} and sizes[name] > 2  # a truth table has only two values
+            if once and both and (is_likely or is_named_count(name)):
                 return name
     return None
 

@@ -13,7 +13,7 @@ from bc_lab.prepare.encoding import NOTHING_VARIES
 from bc_lab.prepare.split import take_rows
 from bc_utils import sample_rows
 
-RAMPS, MOST_RAMPS = 1.3, 16  # for a number: this times the fourth root of the rows
+RAMPS, MOST_RAMPS = 1.3, 14  # for a number: this times the fourth root of the rows
 MOST_SPIKES = 12
 SPIKE, SPIKE_ROWS = 4, 20  # times as common as its neighbours, and on so many rows
 FLAG_SCALE, RAMP_POWER = 0.7, 0.75

@@ -41,7 +41,9 @@ def read_sample(data: Any, y: Any, options: Task) -> Sample:
     whole = with_labels(data, y, options)
     missing = find_missing(whole, options.missing)
     named = options.label if y is None else whole.names[-1]
-    label, other_labels = choose_label(whole, named, options.positive, missing)
+    unwanted = find_all(whole, options.ignore) if named is None else []
+    candidates = replace(whole, frame=whole.frame.drop(columns=unwanted[: len(whole.names) - 1]))
+    label, other_labels = choose_label(candidates, named, options.positive, missing)
     table, classes, notes = label.labelled_rows(whole)
     if not np.ptp(classes):
         raise InputError(

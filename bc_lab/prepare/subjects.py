@@ -15,21 +15,23 @@ from bc_lab.read.categories import Categories, distinct_cells, read_categories
 from bc_lab.read.cells import NO_NUMBER, category_key, tidy
 from bc_lab.read.numbers import Numbers
 from bc_lab.read.table import Table
+from bc_utils import sample_rows
 
 LEAST_REPEATING = 20  # values
 LARGEST_SUBJECT = 0.1  # of the rows
 DISAGREEMENT = 0.15  # as a share of that between rows of different values
 LEAST_EVIDENCE = 8  # disagreements that different values would show
+JUDGED_ROWS = 100_000
 HINT = re.compile(r".*id|mrn|subj")  # too weak to go by alone
 
 
-def subject_numbers(column: Column) -> np.ndarray:
+def subject_numbers(column: Column, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
     """A number for each value, and for each gap its own, since a gap names nobody."""
     if isinstance(column, Numbers):
-        codes = pd.factorize(column.values)[0]
+        codes = pd.factorize(column.values[rows])[0]
     else:
         is_gap = np.array([tidy(name) in NO_NUMBER for name in column.names])
-        codes = np.where(is_gap[column.codes], -1, column.codes)
+        codes = np.where(is_gap[column.codes[rows]], -1, column.codes[rows])
     return renumbered(np.where(codes < 0, -1 - np.arange(len(codes)), codes))
 
 
@@ -42,6 +44,7 @@ class Candidate:
     name: str
     column: Column
     copies: np.ndarray  # rows that are copies agree on everything, and so show nothing
+    judged: np.ndarray  # the rows to go by
 
     @cached_property
     def subjects(self) -> np.ndarray:
@@ -49,15 +52,15 @@ class Candidate:
 
     @cached_property
     def pairs(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each row that repeats a value, and the first row with that value."""
-        first = np.flatnonzero(~pd.Series(self.subjects).duplicated())[self.subjects]
-        rows = np.flatnonzero(self.copies != self.copies[first])
-        return rows, first[rows]
+        """Each of the judged rows that repeats a value, and the first of them with that value."""
+        own = subject_numbers(self.column, self.judged)
+        first = self.judged[~pd.Series(own).duplicated()][own]
+        repeats = self.copies[self.judged] != self.copies[first]
+        return self.judged[repeats], first[repeats]
 
     def repeats_widely(self) -> bool:
-        repeating = len(pd.unique(self.pairs[1]))
-        largest = np.bincount(self.subjects).max() / len(self.subjects)
-        return repeating >= LEAST_REPEATING and largest < LARGEST_SUBJECT
+        sizes = np.unique(self.pairs[1], return_counts=True)[1] + 1
+        return len(sizes) >= LEAST_REPEATING and sizes.max() < LARGEST_SUBJECT * len(self.judged)
 
     def fixes(self, other: np.ndarray, strangers: np.ndarray) -> bool:
         """Whether rows that share a value agree on `other`, as such pairs of strangers do not."""
@@ -92,11 +95,12 @@ def find_subjects(
     table: Table, columns: dict[str, Column], label: str, y: np.ndarray, copies: np.ndarray
 ) -> list[Candidate]:
     """Those that the values show, and then those that only their names do. The finest first."""
-    shown, named = [], []
+    shown, named, judged = [], [], sample_rows(len(y), JUDGED_ROWS)
     for name in table.names:
         if name == label:
             continue
-        candidate = Candidate(name, columns.get(name) or read_categories(table.frame[name]), copies)
+        column = columns.get(name) or read_categories(table.frame[name])
+        candidate = Candidate(name, column, copies, judged)
         others = (column.values for other, column in columns.items() if other != name)
         if candidate.names_subjects(y, others):
             shown.append(candidate)

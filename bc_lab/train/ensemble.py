@@ -17,6 +17,7 @@ from bc_lab.train.settings import Settings
 from bc_lab.train.trained import Descent, Validation
 
 STEPS = 12  # in a stage, times the square root of the rows
+STEP_ROWS = 20_000  # more rows add no steps, until one pass over them takes more
 STAGES = 7  # at most
 FIRST_L2, L2_POWER = 5.2, 0.25  # times the label's standard deviation × rows ** L2_POWER
 FALL = 0.55  # of the penalty, from one stage to the next
@@ -74,8 +75,10 @@ def train_ensemble(
 ) -> tuple[Descent, Validation]:
     y, pile, terms = rows.y, piled(rows, encoder), len(encoder.terms)
     members = [Member.for_fold(k, fold, pile, terms, settings) for k in range(fold.max() + 1)]
-    steps = STEPS * math.sqrt(len(y))
-    needed = math.ceil(steps * BATCH / np.mean([len(member.batches.rows) for member in members]))
+    steps = STEPS * math.sqrt(min(len(y), STEP_ROWS))
+    needed = max(
+        1, round(steps * BATCH / np.mean([len(member.batches.rows) for member in members]))
+    )
     epochs = min(needed, settings.epochs // STAGES)
 
     tried: dict[int, Validation] = {}  # by the epochs done

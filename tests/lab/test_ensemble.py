@@ -159,7 +159,7 @@ def test_a_very_common_value_gets_a_step_on_each_side():
     ]
 
 
-@pytest.mark.parametrize(("columns", "each"), [(5, 6), (400, 5), (600, 1), (2500, 1)])
+@pytest.mark.parametrize(("columns", "each"), [(5, 6), (333, 6), (600, 1), (2500, 1)])
 def test_a_wider_table_gets_fewer_terms_for_each_number(columns, each):
     data = prepare(*noisy_line(40, columns), test_fraction=0)
     assert len(curves.rich_encoder(data.features, data.train.values).terms) == columns * each

@@ -44,17 +44,21 @@ def points(ax, label):
 def test_roc_and_precision_recall(case, kind):
     flagged = case.p[kind] >= np.sort(case.p[kind])[::-1, None]
     recall, false_rate = flagged[:, case.y].mean(axis=1), flagged[:, ~case.y].mean(axis=1)
-    np.testing.assert_allclose(line(case.axes["ROC"], kind)[1:], np.c_[false_rate, recall])
+    np.testing.assert_allclose(
+        line(case.axes["ROC, test rows"], kind)[1:], np.c_[false_rate, recall]
+    )
     precision = flagged[:, case.y].sum(axis=1) / flagged.sum(axis=1)
     np.testing.assert_allclose(
-        line(case.axes["Precision and recall"], kind), np.c_[recall, precision]
+        line(case.axes["Precision, test rows"], kind), np.c_[recall, precision]
     )
 
 
 def test_calibration_of_a_model_that_is_too_timid():
     X = RNG(0).normal(size=(20_000, 1))
     fitted = fit(X, draw_labels(3 * X[:, 0], RNG(1)), l2=5000, epochs=300)
-    [ax] = [ax for ax in fitted.figure("diagnostics").axes if ax.get_title() == "Calibration"]
+    [ax] = [
+        ax for ax in fitted.figure("diagnostics").axes if ax.get_title() == "Calibration, test rows"
+    ]
     predicted, observed = line(ax, "logistic").T
     slope = fitted.results["models"]["logistic"]["coefficients"]["column_1"]
     np.testing.assert_allclose(
@@ -99,12 +103,13 @@ def test_class_names_in_the_report_and_the_test_rows_file(case, capsys):
     sick = (case.frame.y == "sick").sum()
     sentence = f"Class 1 is sick ({sick} rows), class 0 is healthy ({240 - sick} rows)."
     page = Path("out/report.html").read_text(encoding="utf-8")
-    assert sentence in capsys.readouterr().out and sentence in page
+    assert sentence in capsys.readouterr().out
+    assert f"class 1: sick ({sick}); class 0: healthy ({240 - sick})" in page
     assert "share of class sick that is found" in page and "odds of y = sick" in page
     assert (fitted.results["positive"], fitted.results["negative"]) == ("sick", "healthy")
     figure = fitted.figure("decision_boundary")
-    assert figure.axes[-1].get_ylabel() == "probability of y = sick"
-    [legend] = figure.legends
+    assert figure.axes[-1].get_title() == "probability of y = sick"
+    [legend] = figure.subfigs[-1].legends
     entries = dict(
         zip((text.get_text() for text in legend.texts), legend.legend_handles, strict=True)
     )
@@ -164,3 +169,18 @@ def test_shortened_names_stay_distinct():
     short = distinct([*names, "x" * 50 + "1" + "x" * 50, "x" * 101, "Other"], 16)
     assert len(set(short)) == 6 and max(map(len, short)) <= 20
     assert all(way in name for way, name in zip(("card", "cash", "cheque"), short, strict=False))
+
+
+def test_local_averages_are_called_so_and_have_no_boundary(case):
+    X = RNG(0).normal(size=(400, 3))
+    averaged = fit(X, X[:, 0] > 0, **QUICK).figure("decision_boundary")
+    for figure, lines in ((averaged, 0), (case.fit.figure("decision_boundary"), 1)):
+        contours = [each for each in figure.axes[0].collections if hasattr(each, "filled")]
+        assert sum(not each.filled for each in contours) == lines
+        assert ("local averages" in figure.subfigs[0].get_suptitle()) == (not lines)
+
+
+def test_effect_curves_use_the_range_of_the_rates():
+    X = RNG(0).normal(size=(4000, 1))
+    ax = fit(X, draw_labels(X[:, 0] / 5 + 2, RNG(1)), **QUICK).figure("effects").axes[1]
+    assert 0.7 < ax.get_ylim()[0] < line(ax, "observed")[:, 1].min()

@@ -88,7 +88,7 @@ def test_regions_and_points_agree_in_colour(features):
     X = RNG(0).uniform(0.01, 0.25, (400, features))
     fit(X, np.where(X[:, 0] > 0.13, 100, 99), output="out", test_fraction=0, **QUICK)
     image = np.asarray(Image.open("out/decision_boundary.png").convert("RGB")).astype(int)
-    panel = image[150:, : image.shape[1] * 4 // 10]
+    panel = image[90:, : image.shape[1] // 3]
     middles = [
         np.median(np.argwhere(mask)[:, 1])
         for mask in (

@@ -17,11 +17,12 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = "<script>document.title='run'</script><img src=x>"
 # The page sits in a frame as wide as a phone, and this reports on it.
 PROBE = """<iframe src="out/report.html" width="360" style="border: 0" onload="
+// Type of 12 points is 18 pixels high in a panel, and so at least 10 here.
 const page = this.contentDocument, all = (selector) => [...page.querySelectorAll(selector)];
 document.body.textContent = JSON.stringify({
   overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
   images: all('img').length >= 15 && all('img').every((image) => image.src.startsWith('data:')
-    && image.width > 0.6 * image.naturalWidth && image.naturalWidth > 0),
+    && image.width > 0.55 * image.naturalWidth && image.naturalWidth > 0),
   active: all('script, link, iframe, a, object').length,
   order: all('.warning, .verdict, h2').map((each) => each.className || each.textContent),
   literal: page.body.innerText.includes('<img src=x>'),

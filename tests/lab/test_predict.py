@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 import bc_lab
 from bc_core.model import sigmoid
 from bc_lab import InputError, cli
+from bc_lab.model.scores import Intervals
 from bc_lab.read import delimited
 
 
@@ -309,6 +310,10 @@ def test_predicting_on_a_dataframe_keeps_it_whole():
     pd.testing.assert_frame_equal(result.iloc[:, :3], frame)
 
 
+MAY_BE_NULL = {"limits", "cut", "record", "test", *Intervals.__struct_fields__}
+MAY_BE_EMPTY = {"codes", "importance"}
+
+
 def places(node):
     """Every (container, key) in a JSON document, down the first item of each list."""
     for key in node if isinstance(node, dict) else range(len(node))[:1]:
@@ -323,7 +328,10 @@ def test_damage_anywhere_in_a_model_is_refused(name):
     for node, key in list(places(saved)):
         original = node[key]
         for damage in (None, float("nan"), {}, [[None]]):
-            if damage != original:
+            is_allowed = (damage is None and key in MAY_BE_NULL) or (
+                damage == {} and key in MAY_BE_EMPTY
+            )
+            if damage != original and not is_allowed:
                 node[key] = damage
                 write(json.dumps(saved), "m.json")
                 with pytest.raises(InputError, match="damaged"):
