@@ -39,15 +39,15 @@ class Loop:
                 for node, value in zip(variables, values, strict=True)
             ]
             self.inputs = [tf.placeholder(tf.int32, ()), *inputs.values(), *values]
-            for node, handle in zip(variables, handles, strict=True):
-                node.CopyFrom(placeholder_node(node.name, tf.resource))
-                inputs[node.name] = handle
-
+            inputs |= {node.name: each for node, each in zip(variables, handles, strict=True)}
+            inner = [node for node in step.node if node.name not in inputs]
+            body = tf.GraphDef(node=inner, library=step.library, versions=step.versions)
+            used = {name.removesuffix(":0") for node in inner for name in node.input}
             pairs = list(zip(handles, values, strict=True))
 
             def one_step(i: Any) -> tuple[Any]:
-                input_map = {name: tf.identity(outer) for name, outer in inputs.items()}
-                done = tf.import_graph_def(step, input_map, [step.node[-1].name])
+                input_map = {name: tf.identity(inputs[name]) for name in inputs if name in used}
+                done = tf.import_graph_def(body, input_map, [inner[-1].name])
                 with tf.control_dependencies(done):
                     return (i + 1,)
 

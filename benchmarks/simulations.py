@@ -97,7 +97,7 @@ def simulate(kind: str, strength: float, runs: int) -> dict[str, float]:
     return {name: float(np.mean(each)) for name, each in found.items()}
 
 
-def main(runs: str = "100") -> None:
+def main(runs: str = "60") -> None:
     warnings.simplefilter("ignore")
     measures = ["auc", "cost", "brier", "accuracy", "sensitivity", "odds ratio"]
     print_heading("Table", "Noise called a signal", "A feature of noise matters", *measures)

@@ -41,6 +41,13 @@ def has_learned(scores: HeldOutScores) -> bool:
     return ranks_clearly(scores) and beats_base_rate(scores)
 
 
+def is_beyond_doubt(folds: HeldOutScores) -> bool:
+    """By half as much again as the interval asks, since this is noise's second chance."""
+    if not (has_learned(folds) and folds.auc and folds.intervals.auc):
+        return False
+    return folds.auc - 0.5 > 1.5 * (folds.auc - folds.intervals.auc[0])
+
+
 def leaves_room(test: HeldOutScores, folds: HeldOutScores) -> bool:
     """Whether the test rows' intervals allow for the signal that the folds show."""
     best_auc = test.intervals.auc[1] if test.intervals.auc else 1
@@ -56,7 +63,7 @@ def evidence(model: ModelResults, dated: bool) -> Evidence:
     if has_learned(scores):
         return Evidence.LEARNED
     # A fold of dated rows is predicted from later ones too, which can give its future away.
-    if folds and not dated and has_learned(folds) and leaves_room(scores, folds):
+    if folds and not dated and is_beyond_doubt(folds) and leaves_room(scores, folds):
         return Evidence.UNCONFIRMED
     return Evidence.ONE_CLASS_HELD_OUT if scores.auc is None else Evidence.NOT_LEARNED
 

@@ -7,7 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bc_lab.prepare.gaps import find_gap_codes
-from bc_lab.prepare.identifiers import are_postcodes, read_identifier, why_numbers_name_rows
+from bc_lab.prepare.identifiers import (
+    are_numbered_dates,
+    are_postcodes,
+    read_identifier,
+    why_numbers_name_rows,
+)
 from bc_lab.read.categories import Categories, distinct_cells, read_categories
 from bc_lab.read.cells import NO_NUMBER, TRUTHS, category_key, number, quantity, tidy
 from bc_lab.read.numbers import Numbers, read_numbers
@@ -90,6 +95,8 @@ def as_numbers(table: Table, name: str, wish: Wish) -> Numbers | Reason | None:
         return numbers if wish.wanted else Reason.CONSTANT
     if wish.wanted:
         return numbers
+    if are_numbered_dates(name, known):
+        return Reason.DATES
     if reason := why_numbers_name_rows(table, name, known):
         return Reason(reason)
     return None if are_postcodes(name, known) else numbers
@@ -182,5 +189,8 @@ def why_not_categories(found: Categories) -> Reason | None:
 
 
 def holds_dates(table: Table, name: str) -> bool:
-    column = table.frame[name]
-    return column.dtype.kind == "M" or are_dates(distinct_cells(column.iloc[:200]))
+    first = distinct_cells(table.frame[name].iloc[:200])
+    numbers = np.array([value for value in map(number, first.names) if value is not None])
+    return (
+        table.frame[name].dtype.kind == "M" or are_dates(first) or are_numbered_dates(name, numbers)
+    )

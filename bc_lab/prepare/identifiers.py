@@ -108,3 +108,11 @@ def are_postcodes(name: str, values: np.ndarray) -> bool:
     distinct = pd.unique(values)
     is_few = LEAST_IDENTIFIERS <= len(distinct) <= min(100, len(values) / 20)
     return is_few and np.mean(distinct % 10 == 0) < 0.3
+
+
+def are_numbered_dates(name: str, values: np.ndarray) -> bool:
+    """A spreadsheet's day numbers from 1982 to 2064, or 20240131, under a name that says so."""
+    if not re.fullmatch(r"(.* )?(day|date)( .*)?", words(name)) or not len(values):
+        return False
+    low, high = values.min(), values.max()
+    return bool(30_000 <= low <= high <= 60_000 or 19_000_101 <= low <= high <= 21_000_101)

@@ -52,13 +52,19 @@ def is_two_words(values: Counter[str]) -> bool:
     return len(values) == 2 and BLANK not in values
 
 
+def is_constant_remark(values: Counter[str]) -> bool:
+    """One word throughout, unless it could be one class of a label."""
+    keys = list(map(category_key, values))
+    return len(keys) == 1 and not (keys[0] in {*YES, "0", "1"} or NO.fullmatch(keys[0]))
+
+
 def find_label(table: Table, values: dict[str, Counter[str]]) -> str:
     """The last column, unless that is clearly something else and one other has two values."""
     last, own = table.names[-1], values[table.names[-1]]
     candidates = [name for name in table.names if is_two_words(values[name])]
     if BLANK in own and not TICKS & set(map(category_key, own)):
         candidates += [last] if min(own.values()) >= REMARKS * own.total() else []
-    elif len(own) <= MOST_CLASSES:
+    elif len(own) <= MOST_CLASSES and not is_constant_remark(own):
         return last
     if len(candidates) > 1:
         raise InputError(

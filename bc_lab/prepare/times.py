@@ -9,7 +9,7 @@ from pandas.tseries.api import guess_datetime_format
 
 from bc_core.errors import InputError
 from bc_lab.read.categories import distinct_cells
-from bc_lab.read.cells import NO_NUMBER, tidy
+from bc_lab.read.cells import NO_NUMBER, is_number, tidy
 from bc_lab.read.numbers import read_numbers
 from bc_lab.read.table import Table
 
@@ -24,14 +24,20 @@ def in_seconds(dates: pd.Series) -> np.ndarray:
     return elapsed.dt.total_seconds().to_numpy(float, na_value=np.nan)
 
 
-def date_readings(column: pd.Series) -> Iterator[np.ndarray]:
+def date_readings(table: Table, name: str) -> Iterator[np.ndarray]:
     """The column's times, in each format that fits it: 01/02/2024 fits two."""
-    if column.dtype.kind == "M":
+    if (column := table.frame[name]).dtype.kind == "M":
         yield in_seconds(column)
+        return
+    if (
+        any(map(is_number, table.head(name, 50)))
+        and not (numbers := read_numbers(table, name)).stray.any()
+    ):
+        yield numbers.values
         return
     cells = distinct_cells(column)
     names = pd.Series(cells.names)
-    first = [name for name in cells.names[:200] if tidy(name) not in NO_NUMBER]
+    first = [cell for cell in cells.names[:200] if tidy(cell) not in NO_NUMBER]
     with warnings.catch_warnings(action="ignore"):  # that the day cannot come first
         guesses = [guess_datetime_format(cell, way) for cell in first[:5] for way in (False, True)]
     guesses = [each for each in guesses if each and not each.startswith("%Y")]
@@ -66,7 +72,7 @@ def smoothest(readings: list[np.ndarray]) -> np.ndarray:
 def find_time(table: Table, dates: list[str]) -> tuple[str, np.ndarray] | None:
     """The first of these columns in whose order the table runs: up or down, or so within sites."""
     for name in dates:
-        readings = list(date_readings(table.frame[name]))
+        readings = list(date_readings(table, name))
         if readings and orderliness(times := smoothest(readings)) >= ONE_WAY:
             return name, ranks(times)
     return None
@@ -74,12 +80,7 @@ def find_time(table: Table, dates: list[str]) -> tuple[str, np.ndarray] | None:
 
 def read_time(table: Table, name: str) -> np.ndarray:
     """A column that the user named: dates, or numbers such as a year."""
-    if (
-        table.frame[name].dtype.kind != "M"
-        and not (numbers := read_numbers(table, name)).stray.any()
-    ):
-        return ranks(numbers.values)
-    readings = list(date_readings(table.frame[name]))
+    readings = list(date_readings(table, name))
     if readings and (
         orderliness(times := smoothest(readings)) >= ONE_WAY
         or all(np.array_equal(ranks(times), ranks(other)) for other in readings)

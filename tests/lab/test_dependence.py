@@ -98,7 +98,7 @@ def dated(days):
 
 
 @pytest.mark.parametrize(
-    "form", [None, "%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%d %b %Y"]
+    "form", [None, "%Y%m%d", "%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%d %b %Y"]
 )
 @pytest.mark.parametrize(
     "order",
@@ -121,7 +121,7 @@ def test_what_decides_a_split_by_time():
     )
     assert [time(dated(DAYS), time="none"), time(shuffled), time(subjects, label="y")] == [None] * 3
     assert [time(shuffled, time="day"), time(subjects, label="y", time="day")] == ["day"] * 2
-    assert time(dated(DAYS).set_index("day")) == "day"
+    assert time(dated(DAYS).set_index("day")) == time(dated(45_000 + np.arange(200))) == "day"
 
 
 def test_a_year_is_never_parted_and_is_no_feature():

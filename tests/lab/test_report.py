@@ -203,6 +203,7 @@ TIMID = held_out(0.7, 0.7, (0.6, 0.77), (0.66, 0.75))
         (NOISE, NOISE, False, "NOT_LEARNED", ["OVERFITS", "NO_BETTER"]),  # its upper end is 0.64
         (NOISE, held_out(), False, "NOT_LEARNED", ["OVERFITS", "NO_BETTER"]),
         (WIDE, held_out(), False, "UNCONFIRMED", []),
+        (WIDE, held_out(0.6, 0.6, (0.52, 0.68)), False, "NOT_LEARNED", ["OVERFITS", "NO_BETTER"]),
         (WIDE, held_out(), True, "NOT_LEARNED", ["OVERFITS", "NO_BETTER"]),
         (TIMID, NOISE, False, "NOT_LEARNED", ["OVERFITS", "ONLY_RANKS"]),
         (held_out(auc_ends=None), NOISE, False, "NOT_LEARNED", ["TOO_FEW_TO_TELL"]),

@@ -263,12 +263,13 @@ def test_class_1_is_the_clearly_rarer_one(bad, first):
     assert read(frame.replace({"bad": "no", "good": "yes"})).label.classes[1] == "yes"
 
 
-@pytest.mark.parametrize("cells", [["yes", "no", "unknown"], [""]])
+@pytest.mark.parametrize("cells", [["yes", "no", "unknown"], [""], ["no"]])
 def test_a_last_column_that_may_be_the_label_is_not_passed_over(cells):
     text = columns(sex=["f", "m"] * 15, x=np.arange(30) / 7, ill=np.resize(cells, 30))
     with pytest.raises(InputError, match=r"'ill'.*such as sex"):
         load(text)
-    if cells[0]:
+    assert load(text, ignore="ill").label.name == "sex"
+    if cells[1:]:
         assert load(text, missing="ill=unknown").dropped == 10
 
 
@@ -372,3 +373,7 @@ def test_rows_merged_in_an_ods_file_are_refused():
     )
     with pytest.raises(InputError, match="merged over several rows"):
         read_table("t.ods")
+
+
+def test_a_constant_remark_is_passed_over():
+    assert load(columns(x=np.arange(30) / 7, ill=[0, 1] * 15, remark="checked")).label.name == "ill"
