@@ -32,14 +32,14 @@ PANDAS = (
 PREDICT = "bc-lab predict output/100000/network.json {}.csv --output p.csv"
 # Each command, its yardstick, and how many rounds they take part in: in all, and when quick.
 COMMANDS = [
-    ("python -m binary_classification", IMPORT, 7, 3),
+    ("python -m binary_classification", IMPORT, 5, 3),
     (ARTICLE, IMPORT, 1, 0),
     ("python -m binary_classification --samples 100000 --epochs 500", IMPORT, 1, 0),
-    ("bc-lab --help", IMPORT, 7, 0),
-    ("bc-lab fit 1000.csv", IMPORT, 7, 3),
+    ("bc-lab --help", IMPORT, 5, 0),
+    ("bc-lab fit 1000.csv", IMPORT, 5, 3),
     ("bc-lab fit 600.csv", IMPORT, 3, 0),
     ("bc-lab fit 1000.csv --animate", IMPORT, 3, 0),
-    ("bc-lab fit 10000.csv", CATBOOST.format(10_000), 5, 3),
+    ("bc-lab fit 10000.csv", CATBOOST.format(10_000), 3, 3),
     ("bc-lab fit 100000.csv", CATBOOST.format(100_000), 3, 1),
     ("bc-lab fit 1000000.csv", CATBOOST.format(1_000_000), 1, 0),
     (PREDICT.format(1_000), IMPORT, 5, 1),

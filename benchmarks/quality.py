@@ -8,7 +8,6 @@ that scikit-learn ships or generates, and a large simulated one.
 import sys
 import tempfile
 import time
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,20 +17,14 @@ import pandas as pd
 from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier
 from sklearn import datasets
-from sklearn.compose import make_column_transformer
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from benchmarks.tables import simulated
 from benchmarks.timing import Worker, print_heading, print_row
 
 SPLITS = 3
-PEERS = ("CatBoost", "LightGBM", "MLPClassifier", "LogisticRegression")
+PEERS = ("CatBoost", "LightGBM")
 
 
 def bundled_tables() -> Iterator[tuple[str, pd.DataFrame]]:
@@ -61,15 +54,8 @@ def peer(name: str, X: pd.DataFrame, seed: int) -> tuple[Any, pd.DataFrame]:
     if name == "CatBoost":
         quiet = {"verbose": False, "allow_writing_files": False}
         return CatBoostClassifier(cat_features=words, random_seed=seed, **quiet), X
-    if name == "LightGBM":
-        X = X.astype(dict.fromkeys(words, "category")).set_axis(range(X.shape[1]), axis=1)
-        return LGBMClassifier(random_state=seed, verbose=-1), X
-    encoder = make_column_transformer(
-        (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), numbers),
-        (OneHotEncoder(handle_unknown="ignore"), words),
-    )
-    model = MLPClassifier(random_state=seed) if name == "MLPClassifier" else LogisticRegression()
-    return make_pipeline(encoder, model), X
+    X = X.astype(dict.fromkeys(words, "category")).set_axis(range(X.shape[1]), axis=1)
+    return LGBMClassifier(random_state=seed, verbose=-1), X
 
 
 def one_split(ours: Worker, table: pd.DataFrame, seed: int, folder: Path) -> dict[str, float]:
@@ -83,8 +69,7 @@ def one_split(ours: Worker, table: pd.DataFrame, seed: int, folder: Path) -> dic
     for name in PEERS:
         model, columns = peer(name, X, seed)
         began = time.perf_counter()
-        with warnings.catch_warnings(action="ignore"):  # that its defaults did not converge
-            model.fit(columns.loc[train], y[train])
+        model.fit(columns.loc[train], y[train])
         found[f"{name} seconds"] = time.perf_counter() - began
         found[name] = log_loss(y[test], model.predict_proba(columns.loc[test]))
     return found

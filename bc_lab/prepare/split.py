@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-MEMORIES, LEAST_BLOCKS = 6, 4
+MEMORIES = 6  # in a block of time
 
 
 def take_rows(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -52,11 +52,11 @@ def blocks_of_time(times: np.ndarray, count: int) -> np.ndarray:
 
 
 def unlike_blocks(times: np.ndarray, y: np.ndarray, most: int) -> np.ndarray:
-    """Blocks of time that are several times as long as the label remembers, if there are enough."""
+    """Blocks of time that are several times as long as the label remembers."""
     centred = y[np.argsort(times, kind="stable")] - y.mean()
     covariances = np.fft.irfft(np.abs(np.fft.rfft(centred, 2 * len(y))) ** 2)[: len(y)]
     memory = 2 * covariances[: np.argmax(covariances <= 0)].sum() / (covariances[0] or 1) - 1
-    count = np.clip(len(y) / (MEMORIES * max(memory, 1)), LEAST_BLOCKS, most)
+    count = np.clip(len(y) / (MEMORIES * max(memory, 1)), 1, most)
     return renumbered(blocks_of_time(times, int(count)))
 
 

@@ -147,7 +147,7 @@ def test_a_label_with_a_long_memory_gets_fewer_blocks():
     walk, plain = (
         len(set(prepare(f, test_fraction=0.5).parts["test"].alike[:, 1])) for f in frames
     )
-    assert 4 <= walk <= 5 and plain == 10
+    assert walk <= 5 and plain == 10
 
 
 def test_a_small_table_tests_every_row_once_and_saves_models_of_all():

@@ -13,6 +13,7 @@ from bc_lab.prepare.columns import Reason
 from bc_lab.show import columns, findings, odds, page, summary, tables, terminal
 from bc_lab.show.document import as_document
 from bc_lab.train.settings import Settings
+from bc_lab.train.sweeps import Trial
 from bc_lab.wording import auc_text, percent
 
 SETTINGS = Settings(False, (32, 16), "relu", 1, None, 10_000, None, True, 0, 0.25)
@@ -321,3 +322,38 @@ def test_the_page_and_the_terminal_are_in_order_and_never_say_cost(capsys):
         re.search(r"network +0.5 \(default, saved\) +64.3%.*92.3%", out) and "pay (per 100)" in out
     )
     assert out.endswith("But first see the warning at the top.\n") and "cost" not in html + out
+
+
+def test_warnings_about_the_table():
+    cells = [("9e+09", "line 3"), ("8e+09", "line 7")]
+    ways = [r.Giveaway("icu", way, 0.97, "yes") for way in r.Way]
+    *giveaways, more, wild = findings.on_suspects([*ways, r.WildCells("pay", 12, cells)])
+    assert [each.split(". ")[0].split(" away")[1] for each in giveaways] == [
+        ", by being blank (97% of rows right)",
+        ", by its values (97% of rows right)",
+        ", by a cut at yes (97% of rows right)",
+        " where it is blank: every such row is yes",
+        " where it is filled in: every such row is yes",
+    ]
+    assert more == "The same goes for 1 more column."
+    assert "12 values far beyond the rest: 9e+09 on line 3, 8e+09 on line 7 and 10 more." in wild
+
+
+def test_one_features_categories_cannot_fill_the_table():
+    terms = {f"{name}={k}": ratio(name, 2, 1, 3, 0.1) for name in "abcd" for k in range(5)}
+    printed = odds.odds_table(results(odds_ratios=terms), 6, whole=False)
+    assert [row[0] for row in printed.rows] == ["a=0", "a=1", "b=0", "b=1", "c=0", "c=1"]
+    assert printed.note.endswith("results.json has 14 more terms.")
+
+
+def test_a_wide_table_shows_its_unusual_columns():
+    usual = [r.ColumnRead(f"x{j}", "feature", "numbers", range=(0, 1)) for j in range(300)]
+    printed = columns.column_table(usual + results().columns)
+    assert [row[0] for row in printed.rows[:4]] == ["name", "age", "ill", "x0"]
+    assert printed.note.endswith("104 more columns.")
+
+
+def test_a_trials_title():
+    trials = Trial("l2", 10.0, False, None, 7), Trial("hidden", (4, 2), True, None, 7)
+    assert list(map(findings.trial_title, trials)) == ["L2 10", "hidden 4,2"]
+    assert findings.trial_problem(trials[0]) == "training diverged at epoch 7"

@@ -109,6 +109,7 @@ def test_gains_count_the_top_rows_and_share_out_ties():
     _, tenth, _, _, half = scores.gains(predicted(np.r_[np.arange(20, 0, -1), np.zeros(80)], y))
     assert (tenth.found, tenth.precision) == pytest.approx((5 / 20, 5 / 10))
     assert tenth.threshold == sigmoid(np.array(11.0))
+    assert tenth.interval == pytest.approx(intervals.wilson_interval(5 / 20, 20))
     assert half.found == pytest.approx((10 + 10 * 30 / 80) / 20)
 
 
@@ -222,6 +223,16 @@ def test_few_exposed_sites_give_no_false_certainty(sites, exposed):
     assert all(p is None for p in found) if exposed == 1 else exposed == 3 or all(found)
 
 
+def test_a_term_that_few_groups_carry_counts_only_those():
+    rng, site = RNG(0), np.arange(1200) // 30
+    frame = pd.DataFrame({"site": site, "exposed": 1 * (site < 6), "y": rng.integers(2, size=1200)})
+    found = odds_of(frame, group="site").ratios["exposed"]
+    shares = np.repeat([1 / 6**2, 1 / 34**2], [6, 34])
+    degrees = round(shares.sum() ** 2 / (shares @ shares)) - 1
+    expected = 2 * stats.t.sf(abs(found.coefficient) / found.standard_error, degrees)
+    assert degrees == 7 and found.p == pytest.approx(expected, rel=1e-4)
+
+
 def test_a_few_equal_rows_keep_the_ordinary_intervals():
     X, y = noisy_line(189, 4)
     X[:6], y[:6] = X[6:12], y[6:12]
@@ -287,5 +298,5 @@ def test_intervals_hold_for_each_kind_of_table(kind):
             (ends.cost, truth.cost),
             ((ratio.low or 0, ratio.high or 9), math.exp(0.5)),
         )
-        covered += [low <= true <= high for (low, high), true in pairs]
-    assert np.mean(covered) >= 0.9
+        covered += [ends[0] <= true <= ends[1] for ends, true in pairs if ends]
+    assert len(covered) > 150 and np.mean(covered) >= 0.9
