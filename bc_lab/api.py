@@ -11,13 +11,14 @@ from bc_core.threads import in_order
 from bc_lab.blas import one_blas_thread
 from bc_lab.comparison import Comparison
 from bc_lab.evaluate import assess
-from bc_lab.evaluate.odds import odds_ratios
+from bc_lab.evaluate.assess import Tested
+from bc_lab.evaluate.odds import Odds, odds_ratios
 from bc_lab.evaluate.plane import find_axes
 from bc_lab.evaluate.suspects import find_suspects
 from bc_lab.keywords import takes
 from bc_lab.options import FitOptions, StudyOptions, SweepOptions
 from bc_lab.outcome import Fit, file_names
-from bc_lab.prepare.dataset import prepare, quarters
+from bc_lab.prepare.dataset import Dataset, prepare, quarters
 from bc_lab.saving import check_output, warn, write
 from bc_lab.show import findings, terminal
 from bc_lab.show.progress import progress_bars
@@ -26,7 +27,7 @@ from bc_lab.show.style import picture
 from bc_lab.train import study as studies
 from bc_lab.train.fitting import check_size, train_model
 from bc_lab.train.folds import can_validate
-from bc_lab.train.settings import settle
+from bc_lab.train.settings import Settings, settle
 from bc_lab.train.sweeps import run_sweep
 from bc_lab.wording import MODEL_NAMES
 
@@ -42,35 +43,16 @@ def fit(options: FitOptions) -> Fit:
     names = file_names(options)
     check_output(options, names, options.data, options.test)
     data = prepare(options.data, options.y, options, options)
-    settings = settle(
-        options, data, asked_plain=options.plain or options.animate or options.neurons
-    )
-    axes = find_axes(data, options.axes)
-    usual_split = options.test is None and options.test_fraction is None
-    rounds = quarters(data, settings.seed) if usual_split and not settings.plain else []
-    if rounds and all(can_validate(each.train.groups) for each in rounds):
+    asked_plain = options.plain or options.animate or options.neurons
+    settings, axes = settle(options, data, asked_plain), find_axes(data, options.axes)
+    if rounds := test_rounds(data, options, settings):
         data = data.everything
-    else:
-        rounds = []
     check_size(data, settings)
     suspects = find_suspects(data)
     if options.verbose:
         terminal.print_table_notes(suspects, data)
 
-    with progress_bars() as progress:
-        train = partial(train_model, settings=settings, progress=progress)
-        jobs: list[Callable[[], Any]] = [
-            partial(train, kind, each) for each in (data, *rounds) for kind in reversed(MODEL_NAMES)
-        ]
-        jobs.insert(2, partial(odds_ratios, data, settings.degree))
-        models = list(in_order(lambda job: job(), jobs))
-    odds = models.pop(2)
-    tested = {}
-    for kind in MODEL_NAMES:
-        saved, *others = (
-            assess.with_threshold(m, options.threshold) for m in models if m.kind == kind
-        )
-        tested[kind] = assess.Tested(saved, others)
+    tested, odds = train_all(data, rounds, settings, options.threshold)
     results = assess.assemble(settings, tested, odds, suspects)
     outcome = Fit(data, settings, tested, results, axes)
 
@@ -83,6 +65,32 @@ def fit(options: FitOptions) -> Fit:
     else:
         warn(findings.warnings(results))
     return outcome
+
+
+def test_rounds(data: Dataset, options: FitOptions, settings: Settings) -> list[Dataset]:
+    """The splits that test each quarter of a small table in turn, unless one split is asked for."""
+    if options.test is not None or options.test_fraction is not None or settings.plain:
+        return []
+    rounds = quarters(data, settings.seed)
+    return rounds if all(can_validate(each.train.groups) for each in rounds) else []
+
+
+def train_all(
+    data: Dataset, rounds: list[Dataset], settings: Settings, threshold: float | str
+) -> tuple[dict[str, Tested], Odds]:
+    """Side by side, and the slowest first."""
+    with progress_bars() as progress:
+        train = partial(train_model, settings=settings, progress=progress)
+        jobs: list[Callable[[], Any]] = [
+            partial(train, kind, each) for each in (data, *rounds) for kind in reversed(MODEL_NAMES)
+        ]
+        jobs.insert(2, partial(odds_ratios, data, settings.degree))
+        network, logistic, odds, *others = in_order(lambda job: job(), jobs)
+    tested = {}
+    for saved in (logistic, network):
+        own = [assess.with_threshold(each, threshold) for each in others if each.kind == saved.kind]
+        tested[saved.kind] = Tested(assess.with_threshold(saved, threshold), own)
+    return tested, odds
 
 
 @takes(SweepOptions)

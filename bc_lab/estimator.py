@@ -18,9 +18,10 @@ from bc_lab.model.label import Label
 from bc_lab.options import Columns, FitOptions, Models
 from bc_lab.prepare.columns import Reason
 from bc_lab.prepare.dataset import prepare
+from bc_lab.prepare.dependence import named_column
 from bc_lab.prepare.inputs import find_all
 from bc_lab.read.reader import as_table
-from bc_lab.read.table import cell_text
+from bc_lab.read.table import Table, cell_text
 from bc_lab.train.fitting import check_size, train_model
 from bc_lab.train.settings import settle
 from bc_lab.wording import MODEL_NAMES, listing
@@ -38,6 +39,12 @@ except ImportError as error:
     raise ImportError("bc_lab.Estimator needs scikit-learn: pip install scikit-learn") from error
 
 GUESSES = (Reason.ROW_NUMBERS, Reason.IDENTIFIER, Reason.FREE_TEXT, Reason.DATES)
+
+
+def all_columns(table: Table, options: Columns) -> list[str]:
+    """But for those that the options give another part."""
+    others = [named_column(table, name) for name in (options.group, options.time, options.count)]
+    return [name for name in table.names if name not in (*others, *find_all(table, options.ignore))]
 
 
 @dataclass(eq=False, repr=False)
@@ -67,15 +74,7 @@ class Estimator(ClassifierMixin, BaseEstimator, Models, Columns):
         options = checked(FitOptions(X, codes, test_fraction=0, **parameters))
         options.count = options.count or "none"
         if options.features is None and not hasattr(self, "feature_names_in_"):  # nothing to go by
-            table = as_table(X)
-            ignored = find_all(
-                table,
-                [
-                    *find_all(table, options.ignore),
-                    *(c for c in (options.group, options.time) if c not in (None, "none")),
-                ],
-            )
-            options.features = [name for name in table.names if name not in ignored]
+            options.features = all_columns(as_table(X), options)
         data = prepare(X, codes, options, options)
         settings = settle(options, data, asked_plain=options.plain)
         check_size(data, settings)

@@ -53,7 +53,9 @@ class Judge(NamedTuple):
 def judges_of(trained: Trained) -> list[Judge]:
     model, data = trained.classifier, trained.data
     if "test" not in data.parts and trained.validation:
-        return [Judge(model.encoder, own, data.train, at) for own, at in trained.validation.judges]
+        return [
+            Judge(model.encoder, [own], data.train, at) for own, at in trained.validation.judges
+        ]
     rows = data.parts.get("test", data.train)
     return [Judge(model.encoder, model.members, rows, np.arange(len(rows.y)))]
 

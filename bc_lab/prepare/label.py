@@ -12,8 +12,10 @@ from msgspec.structs import replace
 from bc_core.errors import InputError
 from bc_lab.model.features import Category
 from bc_lab.model.label import CUT, REST, Label, absent_keys
+from bc_lab.prepare.gaps import find_gap_codes
 from bc_lab.read.categories import BLANK, read_categories
 from bc_lab.read.cells import SPREADSHEET_ERRORS, category_key, is_number, number
+from bc_lab.read.numbers import read_numbers
 from bc_lab.read.table import Table
 from bc_lab.wording import listing
 
@@ -91,6 +93,8 @@ def choose_label(
     name = table.find(name)
     label = Label(name, ("", ""), missing=missing.get(name, []), codes=table.labels.get(name, {}))
     if CUT.fullmatch(str(positive)) and str(positive) not in few_values(table, name):
+        if name not in missing:  # or a code such as 999 would pass the cut
+            label = replace(label, missing=find_gap_codes(read_numbers(table, name).values, []))
         return label.cut_at(str(positive)), others
     values = label_values(table.frame[name])
     if len(values) > 2 and positive is not None:

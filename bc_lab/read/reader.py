@@ -45,12 +45,8 @@ class Expected(NamedTuple):
                     return named
         raise InputError(
             f"{table.source} has no header, so it needs the {len(self.columns)} columns of "
-            f"training, or {len(bare)} without the label. It has {len(table.names)}"
-            + (
-                f", and none of them is the label in place {self.columns.index(self.label) + 1}"
-                if len(table.names) == len(self.columns)
-                else ""
-            )
+            f"training with the label in its place, or the {len(bare)} without it. "
+            f"It has {len(table.names)}"
         )
 
     def holds_the_label(self, table: Table) -> bool:

@@ -21,9 +21,9 @@ class Validation:
     costs: np.ndarray  # of each fold
 
     @property
-    def judges(self) -> list[tuple[list[Model], np.ndarray]]:
+    def judges(self) -> list[tuple[Model, np.ndarray]]:
         """For each fold, the model that never saw it, and its rows."""
-        return [([model], np.flatnonzero(self.fold == k)) for k, model in enumerate(self.models)]
+        return [(model, np.flatnonzero(self.fold == k)) for k, model in enumerate(self.models)]
 
     @cached_property
     def least_spread(self) -> float:
