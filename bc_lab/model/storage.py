@@ -19,6 +19,7 @@ from bc_lab.model.terms import Term
 
 FORMAT_VERSION = 3
 MOST_MODEL_BYTES = 500_000_000
+DAMAGE = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
 
 Kind = TypeVar("Kind", bound=Struct)
 
@@ -94,7 +95,7 @@ def read(path: str | Path) -> Saved:
         raise InputError(
             f"cannot read {path}: {error.strerror}. Name a logistic.json or network.json"
         ) from None
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+    except (msgspec.ValidationError, *DAMAGE) as error:
         reason = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(
             f"{path} is damaged or is no model ({reason}). "
