@@ -19,6 +19,7 @@ from bc_lab.evaluate.results import (
     Results,
     RowCounts,
     Split,
+    StandsFor,
     Suspect,
 )
 from bc_lab.evaluate.scores import Predicted
@@ -119,12 +120,9 @@ def model_results(tested: Tested) -> ModelResults:
 
 def split_of(data: Dataset, rounds: int) -> Split:
     dependence = data.sample.dependence
+    stands_for: StandsFor = "new subjects" if dependence.subjects else "new rows"
     return Split(
-        stands_for="later dates"
-        if dependence.time
-        else "new subjects"
-        if dependence.subjects
-        else "new rows",
+        stands_for="later dates" if dependence.time else stands_for,
         rounds=rounds,
         subjects=dependence.subjects,
         time=dependence.time,

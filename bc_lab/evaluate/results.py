@@ -219,8 +219,11 @@ class RowCounts(Struct):
     dropped: int
 
 
+StandsFor = Literal["new rows", "new subjects", "later dates"]
+
+
 class Split(Struct):
-    stands_for: Literal["new rows", "new subjects", "later dates"]
+    stands_for: StandsFor
     rounds: int  # of testing: 4 where each quarter has its turn, else 1 or 0
     subjects: list[str]
     time: str | None

@@ -47,12 +47,13 @@ def find_groups(
     if name := named_column(table, group):
         found.groups = subject_numbers(read_categories(table.frame[name]))
         found.subjects, found.identifiers = [name], [name]
-    for each in [] if name else find_subjects(table, columns, label, y, same):
-        if (groups := joined_unless_chained(found.groups, each.subjects)) is not None:
-            found.groups = groups
-            found.subjects.append(each.name)
-        if not each.is_measurement():
-            found.identifiers.append(each.name)
+    else:
+        for each in find_subjects(table, columns, label, y, same):
+            if (groups := joined_unless_chained(found.groups, each.subjects)) is not None:
+                found.groups = groups
+                found.subjects.append(each.name)
+            if not each.is_measurement():
+                found.identifiers.append(each.name)
     repeats = len(y) - int(same.max()) - 1
     if repeats and (groups := joined_unless_chained(found.groups, same)) is not None:
         found.groups, found.repeats = groups, repeats
