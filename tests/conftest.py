@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -14,3 +15,9 @@ settings.load_profile("quick")
 def scratch_folder(tmp_path, monkeypatch):
     """Whatever a test writes under output/ stays out of the checkout."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quick_collections():
+    """Or each full collection would walk all of TensorFlow and its graphs."""
+    gc.freeze()

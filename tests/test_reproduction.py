@@ -16,14 +16,19 @@ import binary_classification as bc
 from bc_core.files import write_files
 from bc_core.lazy import tf
 
-COMMAND = [sys.executable, bc.__file__]
 SETS = [f"{data}_{part}" for data in ("linear", "non_linear") for part in ("train", "test")]
 # Importing the product here may have set TensorFlow's variables; a user's shell has none.
 ENV = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
+ENV["PYTHONPATH"] = str(Path(bc.__file__).parent)
+
+
+def python(*arguments, **keywords):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, env=ENV, capture_output=True, text=True, timeout=200, **keywords)
 
 
 def run(*options, **keywords):
-    return subprocess.run([*COMMAND, *options], capture_output=True, text=True, env=ENV, **keywords)
+    return python(bc.__file__, *options, **keywords)
 
 
 def contents(folder):
@@ -74,14 +79,6 @@ def test_the_full_run_writes_every_figure_and_the_all_blue_one_is_blue(full_run)
     assert not (image == (0xFF, 0x68, 0x68)).all(axis=2).any()
 
 
-def test_the_same_seed_gives_the_same_files_and_no_published_values():
-    options = ["--samples", "40", "--seed", "3", "--epochs", "30", "--output"]
-    loud, quiet = run(*options, "a"), run(*options, "b", "--quiet")
-    assert contents("a") == contents("b")
-    assert "i: 0," in loud.stdout and "i: 0," not in quiet.stdout
-    assert "published" not in loud.stdout
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -103,9 +100,9 @@ def test_a_failed_run_says_why_and_keeps_earlier_files(options, message):
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
 def test_ctrl_c_ends_a_long_run_quietly():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "env": ENV}
-    with subprocess.Popen(
-        [*COMMAND, "--epochs", "100000000"], start_new_session=True, **pipes
-    ) as p:
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # as in a terminal
+    command = [sys.executable, bc.__file__, "--epochs", "100000000"]
+    with subprocess.Popen(command, start_new_session=True, **pipes) as p:
         next(line for line in p.stdout if line.startswith("i: 1000,"))
         os.killpg(p.pid, signal.SIGINT)
         assert (p.communicate(timeout=60)[1], p.returncode) == ("interrupted\n", 130)
@@ -127,36 +124,6 @@ def test_the_articles_functions(capsys):
     assert capsys.readouterr().out.startswith(f"i: 0, J_train: {one_step:.4f}\ni: 1000, ")
     assert max(bc.nn_binary_classification_2D(*data, 0.1, 2000, "nn.png")) < 0.26
     assert set(contents("output")) == {"lr.png", "nn.png"}
-
-
-def test_hidden_and_no_compile_reach_the_training():
-    result = run("--hidden", "5,5", "--no-compile", "--epochs", "50", "--quiet")
-    expected = bc.train(*bc_utils.load_article_data("linear_train"), hidden=(5, 5), num_epochs=50)
-    line = Path("output/results.txt").read_text().splitlines()[1]
-    assert float(re.search("J_train: (.+),", line)[1]) == pytest.approx(
-        expected.history[50], abs=1e-6
-    )
-    assert "published" not in result.stdout
-
-
-def test_the_callers_state_is_left_alone():
-    script = """
-import random, sys, matplotlib, numpy as np, tensorflow as tf
-matplotlib.use("svg")
-def state():
-    graph = tf.compat.v1.get_default_graph()
-    return (tf.executing_eagerly(), graph, graph.get_operations(), random.getstate(),
-            np.random.get_state()[1].tolist(), matplotlib.get_backend(), dict(matplotlib.rcParams))
-before = state()
-import bc_utils, binary_classification as bc
-X, Y = bc_utils.generate_linear_data(20)
-bc.logistic_regression_2D(X, Y, X, Y, 0.1, 5, "plot.png")
-assert state() == before and "bc_lab" not in sys.modules
-assert (tf.constant(2) * 3).numpy() == 6
-"""
-    env = ENV | {"PYTHONPATH": str(Path(bc.__file__).parent)}
-    result = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
 
 
 POINTS = bc_utils.load_article_data("non_linear_train") * 2
@@ -202,30 +169,31 @@ def test_the_summary_shows_each_models_own_boundary_and_curve():
     assert tuple(curve.get_xydata()[-1]) == (50, costs[0])
 
 
-def python(*arguments, **keywords):
-    env = ENV | {"PYTHONPATH": str(Path(bc.__file__).parent)}
-    command = [sys.executable, *arguments]
-    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=200, **keywords)
+def test_the_same_seed_gives_the_same_files_and_the_script_ends_normally_under_tools():
+    options = [bc.__file__, "--samples", "40", "--seed", "3", "--epochs", "30", "--output"]
+    loud = python("-m", "cProfile", *options, "a").stdout
+    quiet = python("-m", "pdb", "-c", "continue", *options, "b", "--quiet", input="quit\n").stdout
+    assert "function calls" in loud.split("Wrote 14 files")[1]
+    assert "program finished" in quiet.split("Wrote 14 files")[1]
+    assert contents("a") == contents("b")
+    assert "i: 0," in loud and "i: 0," not in quiet
+    assert "published" not in loud.split("Wrote 14 files")[0]
 
 
-@pytest.mark.parametrize(
-    ("tool", "afterwards"),
-    [(["-m", "cProfile"], "function calls"), (["-m", "pdb", "-c", "continue"], "program finished")],
-)
-def test_the_script_ends_normally_under_a_tool(tool, afterwards):
-    result = python(*tool, bc.__file__, "--epochs", "0", input="quit\n")
-    assert afterwards in result.stdout.split("Wrote 14 files")[1]
-
-
-def test_the_script_leaves_signals_and_streams_as_they_were():
+def test_the_script_takes_its_options_and_leaves_signals_and_streams_as_they_were():
     result = python("-c", """
 import runpy, signal, sys
 state = lambda: (signal.getsignal(signal.SIGINT), sys.stdout, sys.stderr)
-before, sys.argv = state(), ["binary_classification.py", "--epochs", "0"]
+before = state()
 runpy.run_module("binary_classification", run_name="__main__")
 print(state() == before, "keras" in sys.modules)
-""")  # fmt: skip
+""", "--hidden", "5,5", "--no-compile", "--epochs", "50")  # fmt: skip
     assert result.stdout.endswith("Wrote 14 files to output\nTrue False\n")
+    assert "published" not in result.stdout
+    expected = bc.train(*bc_utils.load_article_data("linear_train"), hidden=(5, 5), num_epochs=50)
+    line = Path("output/results.txt").read_text().splitlines()[1]
+    cost = float(re.search("J_train: (.+),", line)[1])
+    assert cost == pytest.approx(expected.history[50], abs=1e-6)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="opens a pseudo-terminal")
@@ -243,16 +211,32 @@ def test_a_terminals_output_is_not_replaced():
     assert statuses == [True, False]
 
 
-def test_percent_run_shows_the_pictures_and_the_kernel_lives():
-    manager, client = start_new_kernel(env=ENV | {"PYTHONPATH": str(Path(bc.__file__).parent)})
+CALLER = """
+import random, sys, matplotlib, numpy as np, tensorflow as tf
+matplotlib.use("svg")
+def state():
+    graph = tf.compat.v1.get_default_graph()
+    return (tf.executing_eagerly(), graph, graph.get_operations(), random.getstate(),
+            np.random.get_state()[1].tolist(), matplotlib.get_backend(), dict(matplotlib.rcParams))
+before = state()
+import bc_utils, binary_classification as bc
+X, Y = bc_utils.generate_linear_data(20)
+bc.logistic_regression_2D(X, Y, X, Y, 0.1, 5, "plot.png")
+assert state() == before and "bc_lab" not in sys.modules
+assert (tf.constant(2) * 3).numpy() == 6
+"""
+
+
+def test_a_notebook_keeps_its_state_shows_the_pictures_and_outlives_percent_run():
+    manager, client = start_new_kernel(env=ENV)
     shown = []
     try:
-        for code in (f'%run "{bc.__file__}" --epochs 20', "assert HIDDEN == (10, 10)"):
+        for code in (CALLER, f'%run "{bc.__file__}" --epochs 20', "assert HIDDEN == (10, 10)"):
             reply = client.execute_interactive(code, timeout=200, output_hook=shown.append)
             assert reply["content"]["status"] == "ok"
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
     contents = [message["content"] for message in shown]
-    assert sum("image/png" in each.get("data", {}) for each in contents) == 13
-    assert "i: 0, J_train" in "".join(each.get("text", "") for each in contents)
+    assert sum("image/png" in each.get("data", {}) for each in contents) == 1 + 13
+    assert "".join(each.get("text", "") for each in contents).count("i: 0, J_train") == 1 + 4

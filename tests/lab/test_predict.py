@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import EXAMPLE, QUICK, RNG, ROOT, SAVED, columns, fit, write
+from helpers import EXAMPLE, RNG, ROOT, SAVED, columns, fit, given_model, prepare, write
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -31,6 +31,11 @@ def predict(capsys):
         return list(csv.DictReader(io.StringIO(out))), err
 
     return run
+
+
+def save_a_model_of(table):
+    """One that has read the table's columns, without training."""
+    given_model(prepare(table, test_fraction=0), [1, -1, 2, 0.5, 1]).classifier.save("m.json")
 
 
 def probabilities(rows):
@@ -159,27 +164,21 @@ def test_the_docs_steps_rebuild_a_default_networks_predictions(awkward):
 
 def test_an_unseen_category_gets_the_average_not_the_commonest():
     kind = np.resize(["a"] * 6 + ["b"] * 4, 400)
-    model = fit(
-        pd.DataFrame({"kind": kind, "y": (kind == "a") ^ (RNG(0).random(400) < 0.1)}),
-        test_fraction=0,
-        **QUICK,
-    ).logistic
+    model = given_model(prepare(kind[:, None], kind == "a", test_fraction=0), [3]).classifier
     with pytest.warns(UserWarning, match=r"1 cell \(c\) unseen in training"):
-        p = model.predict_proba(pd.DataFrame({"kind": ["a", "b", "c"]}))
+        p = model.predict_proba([["a"], ["b"], ["c"]])
     a, b, c = np.log(p / (1 - p))
     assert c == pytest.approx(0.6 * a + 0.4 * b, abs=1e-5)
 
 
 def test_a_bare_number_where_training_had_percentages_is_refused(predict):
-    fit(
-        write(columns(rate=[f"{i}%" for i in range(20, 60)], y=[0, 1] * 20)), **QUICK
-    ).logistic.save("m.json")
+    save_a_model_of(write(columns(rate=[f"{i}%" for i in range(20, 60)], y=[0, 1] * 20)))
     with pytest.raises(InputError, match=r"'0.8' is not a number in %"):
         predict("rate\n0.8\n", "m.json")
 
 
 def test_a_column_that_contradicts_the_models_decimal_mark_is_refused(predict):
-    fit(EXAMPLE, **QUICK).logistic.save("m.json")
+    save_a_model_of(EXAMPLE)
     text = "temperature;water_ml;soil\n1.200;3;clay\n20,5;3;clay\n"
     with pytest.raises(InputError, match=r"'1.200' could be 1.2 or 1200"):
         predict(text, "m.json")
@@ -198,12 +197,12 @@ def test_a_first_row_of_gaps_is_kept(predict, first):
 
 @pytest.mark.parametrize("gap", ["NA", "", '""'])
 def test_a_gap_in_a_single_column_is_a_row(predict, gap):
-    fit(write(columns(hours=np.arange(40) / 3, y=[0, 1] * 20)), **QUICK).logistic.save("m.json")
+    save_a_model_of(write(columns(hours=np.arange(40) / 3, y=[0, 1] * 20)))
     assert len(predict(f"hours\n{gap}\n2\n{gap}\n3\n", "m.json")[0]) == 4
 
 
 def test_values_far_outside_training_are_noted_and_counted_over_all_pieces(predict, monkeypatch):
-    fit(EXAMPLE, **QUICK).logistic.save("m.json")
+    save_a_model_of(EXAMPLE)
     monkeypatch.setattr(delimited, "PIECE", 30)
     rows, notes = predict("temperature,water_ml,soil\n" + "520,9,clay\n45,9,clay\n" * 9, "m.json")
     assert len(rows) == 18 and "temperature: 9 values (520) far outside the training range" in notes
@@ -221,7 +220,7 @@ def test_a_late_error_leaves_no_output(predict, monkeypatch, capsys):
 
 
 def test_the_threshold_is_saved_and_can_be_overridden(predict):
-    fit(EXAMPLE, threshold=0.2, **QUICK).network.save("m.json")
+    fit(EXAMPLE, threshold=0.2, l2=1, epochs=300).network.save("m.json")
     for cut, options in [(0.2, []), (0.9, ["--threshold", "0.9"])]:
         rows, _ = predict(EXAMPLE.read_text(), "m.json", *options)
         assert [row["prediction"] == "yes" for row in rows] == [
@@ -233,7 +232,7 @@ def test_predicting_on_predictions_gives_the_same(predict, capsys):
     text = columns(
         change=[f"{i / 10}%" for i in range(-20, 20)], c=["=a", "-b"] * 20, y=[0, 1, 1, 1] * 10
     )
-    fit(write(text), **QUICK).logistic.save("m.json")
+    save_a_model_of(write(text))
     cli.main(["predict", "m.json", "t.csv", "--output", "once.csv"])
     rows, notes = predict(Path("once.csv").read_text(), "m.json")
     assert not notes and all(row["probability"] == row["probability (input)"] for row in rows)
@@ -346,33 +345,42 @@ def test_damage_anywhere_in_a_model_is_refused(name):
             bc_lab.load("m.json")
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ("--help", None),
-        ("predict network.json results.json", None),
-        ("predict network.json results.json --output ./results.json", "overwrite the input"),
-        ("predict network.json results.json --output network.json", "overwrite the input"),
-        ("fit results.json --output .", "overwrite the input"),
-        ("check network.json results.json", None),
-        ("fit absent.csv", "cannot read absent.csv"),
-        ("fit results.json --axes soil,tray_id", "--axes needs two of the features"),
-        ("fit results.json --hidden 10,0", "--hidden: must be a whole number"),
-        ("fit results.json --hidden 2000,2000", "weights is past the limit"),
-        ("fit results.json --degree 20 --features 1,2,3,4 --hidden 2000", "past the limit"),
-        ("sweep xor --hidden 2 4 --l2 1 2", "exactly one option"),
-    ],
-)
-def test_commands_that_do_not_train_never_load_tensorflow(arguments, message):
+WITHOUT_TRAINING = {
+    "--help": None,
+    "predict network.json results.json": None,
+    "predict network.json results.json --output ./results.json": "overwrite the input",
+    "predict network.json results.json --output network.json": "overwrite the input",
+    "fit results.json --output .": "overwrite the input",
+    "check network.json results.json": None,
+    "fit absent.csv": "cannot read absent.csv",
+    "fit results.json --axes soil,tray_id": "--axes needs two of the features",
+    "fit results.json --hidden 10,0": "--hidden: must be a whole number",
+    "fit results.json --hidden 2000,2000": "weights is past the limit",
+    "fit results.json --degree 20 --features 1,2,3,4 --hidden 2000": "past the limit",
+    "sweep xor --hidden 2 4 --l2 1 2": "exactly one option",
+}
+EACH_IN_TURN = """
+import contextlib, io, json, runpy, sys
+found = []
+for line in sys.argv[1:]:
+    sys.argv[1:] = line.split()
+    with contextlib.redirect_stderr(io.StringIO()) as errors:
+        try:
+            runpy.run_module("bc_lab", run_name="__main__")
+        except SystemExit as end:
+            found.append([end.code, errors.getvalue()])
+print(json.dumps(found))
+"""
+
+
+def test_commands_that_do_not_train_never_load_tensorflow():
     shutil.copy(SAVED, "network.json")
     shutil.copy(EXAMPLE, "results.json")  # a table that a fit's own output would replace
     Path("tensorflow.py").write_text("raise SystemExit('TensorFlow was imported')")
-    result = subprocess.run(
-        [sys.executable, "-m", "bc_lab", *arguments.split()],
-        env=os.environ | {"PYTHONPATH": str(ROOT)},
-        capture_output=True,
-        text=True,
-    )
-    assert bool(result.returncode) == bool(message), result.stderr
-    assert not message or (message in result.stderr and result.stderr.count("\n") == 1)
+    command = [sys.executable, "-c", EACH_IN_TURN, *WITHOUT_TRAINING]
+    out = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(ROOT)})
+    found = json.loads(out.splitlines()[-1])
+    for (line, message), (status, errors) in zip(WITHOUT_TRAINING.items(), found, strict=True):
+        assert bool(status) == bool(message), (line, status, errors)
+        assert not message or (message in errors and errors.count("\n") == 1), line
     assert Path("results.json").read_bytes() == EXAMPLE.read_bytes()

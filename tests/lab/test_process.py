@@ -38,8 +38,11 @@ def test_dev_stdout_is_appended_to():
     assert (lines[0], len(lines)) == ("earlier", 402)
 
 
-def test_files_are_written_though_the_reader_has_left():
-    assert not shell(f"{FIT} | head -1").stderr
+def test_files_are_written_without_keras_and_though_the_reader_has_left():
+    write("raise SystemExit('Keras was imported')", "keras.py")
+    assert shell(f"'{sys.executable}' -c 'import tensorflow'").returncode
+    result = shell(f"set -o pipefail; {FIT} | head -1")
+    assert (result.returncode, result.stderr) == (0, "")
     assert Path("output/xor/report.html").exists()
 
 
@@ -79,12 +82,6 @@ def test_an_error_stands_alone_when_processes_are_spawned():
     assert_one_line(
         shell(f"'{sys.executable}' -c \"{start}; b.command()\" fit absent.csv"), "absent"
     )
-
-
-def test_the_command_does_without_keras():
-    write("raise SystemExit('Keras was imported')", "keras.py")
-    assert shell(f"'{sys.executable}' -c 'import tensorflow'").returncode
-    assert not shell(FIT).returncode
 
 
 def test_only_the_cores_that_may_be_used_count():
