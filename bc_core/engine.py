@@ -12,7 +12,7 @@ import numpy as np
 from bc_core.batch import BlockMean, Layout, Tensor, whole_mean
 from bc_core.errors import InputError
 from bc_core.lazy import cpu_config, tf
-from bc_core.shuffling import STEPS_IN_A_CALL, Batches, BatchMean
+from bc_core.shuffling import STEPS_IN_A_CALL, Batches
 from bc_core.threads import THREADS
 
 BUILDING = threading.Lock()  # threads that need the same graph wait for one copy
@@ -146,7 +146,7 @@ def run_batches(
         return feed_dict | samples | {"order:0": padded, "steps:0": len(order)}
 
     calls = (map(feed, run) for run in batches.orders(runs))
-    return run_loop((build, design, BatchMean), 1, start, calls)
+    return run_loop((build, design, batches.mean), 1, start, calls)
 
 
 def run_loop(

@@ -24,11 +24,27 @@ class Pile(NamedTuple):
         return cls(aligned_zeros(rows, features), aligned_zeros(rows, 1))
 
 
+class BatchMean:
+    """The mean over the batch whose turn it is."""
+
+    lanes = 1
+
+    def __init__(self) -> None:
+        self.order = tf.placeholder(tf.int32, (STEPS_IN_A_CALL, None), name="order")
+        self.step: Tensor = 0
+
+    def __call__(self, L: Loss, parameters: Any, X: Tensor, Y: Tensor) -> Tensor:
+        rows = self.order[self.step]
+        X, Y = (tf.gather(tf.ensure_shape(each, (None, None)), rows) for each in (X, Y))
+        return tf.reduce_mean(L(parameters, X, Y))
+
+
 class Batches(NamedTuple):
     pile: Pile
     rows: np.ndarray  # those to train on
     size: int
     seed: list[int]
+    mean: type[BatchMean] = BatchMean
 
     def steps(self, epochs: int) -> int:
         """An epoch is one pass over the rows. A batch may run on into the next pass."""
@@ -51,18 +67,3 @@ class Batches(NamedTuple):
         for epochs in runs:
             yield calls(self.steps(done + epochs) - self.steps(done))
             done += epochs
-
-
-class BatchMean:
-    """The mean over the batch whose turn it is."""
-
-    lanes = 1
-
-    def __init__(self) -> None:
-        self.order = tf.placeholder(tf.int32, (STEPS_IN_A_CALL, None), name="order")
-        self.step: Tensor = 0
-
-    def __call__(self, L: Loss, parameters: Any, X: Tensor, Y: Tensor) -> Tensor:
-        rows = self.order[self.step]
-        X, Y = (tf.gather(tf.ensure_shape(each, (None, None)), rows) for each in (X, Y))
-        return tf.reduce_mean(L(parameters, X, Y))

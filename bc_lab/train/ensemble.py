@@ -1,8 +1,9 @@
-"""The default network: one member for each fold, all trained along a falling penalty."""
+"""The default network: one member for each fold, tried along a falling penalty."""
 
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +13,16 @@ from bc_core.threads import in_order
 from bc_lab.model.terms import Encoder
 from bc_lab.prepare.dataset import Rows
 from bc_lab.train.folds import recalibrated
-from bc_lab.train.member import BATCH, BLOCK, MOMENTUM, Member
+from bc_lab.train.member import BLOCK, MOMENTUM, Member, Stage
 from bc_lab.train.settings import Settings
 from bc_lab.train.trained import Descent, Validation
 
-STEPS = 12  # in a stage, times the square root of the rows
+STEPS = 8  # in a stage, times the square root of the rows
 STEP_ROWS = 20_000  # more rows add no steps, until one pass over them takes more
 STAGES = 7  # at most
-FIRST_L2, L2_POWER = 5.2, 0.25  # times the label's standard deviation × rows ** L2_POWER
+FIRST_L2 = 24  # times the label's standard deviation
 FALL = 0.55  # of the penalty, from one stage to the next
-GIVING_UP = 1.005  # times the best stage's cost
+LAST_STAGE, LAST_EPOCHS = 2, 16  # on all rows: so many times as long, and at most so many passes
 
 
 def piled(rows: Rows, encoder: Encoder) -> Pile:
@@ -54,16 +55,21 @@ def best_line(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.array([slope, line[1] + (line[0] - slope) * logits.mean()])
 
 
-def calibrated(
-    l2: float, models: list[Model], logits: np.ndarray, y: np.ndarray, fold: np.ndarray
-) -> Validation:
-    """The members at the end of a stage, with their out-of-fold logits."""
-    slope, shift = best_line(logits, y)
-    logits = slope * logits + shift
+class Tried(NamedTuple):
+    """The members at the end of a stage."""
+
+    epochs: int
+    line: np.ndarray
+    validation: Validation
+
+
+def judged(
+    epochs: int, l2: float, models: list[Model], logits: np.ndarray, y: np.ndarray, fold: np.ndarray
+) -> Tried:
+    slope, shift = line = best_line(logits, y)
+    logits, models = slope * logits + shift, [recalibrated(model, *line) for model in models]
     costs = np.bincount(fold, cross_entropy(logits, y)) / np.bincount(fold)
-    return Validation(
-        l2, [recalibrated(model, slope, shift) for model in models], fold, logits, costs
-    )
+    return Tried(epochs, line, Validation(l2, models, fold, logits, costs))
 
 
 def train_ensemble(
@@ -74,30 +80,31 @@ def train_ensemble(
     advance: Callable[[float], None],
 ) -> tuple[Descent, Validation]:
     y, pile, terms = rows.y, piled(rows, encoder), len(encoder.terms)
-    members = [Member.for_fold(k, fold, pile, terms, settings) for k in range(fold.max() + 1)]
-    steps = STEPS * math.sqrt(min(len(y), STEP_ROWS))
-    needed = max(
-        1, round(steps * BATCH / np.mean([len(member.batches.rows) for member in members]))
-    )
-    epochs = min(needed, settings.epochs // STAGES)
+    members = [Member.for_fold(k, fold, pile, encoder, settings) for k in range(fold.max() + 1)]
+    steps, most = STEPS * math.sqrt(min(len(y), STEP_ROWS)), settings.epochs // (STAGES + 1)
+    stage = Stage.lasting(steps, len(y) * (1 - 1 / len(members)), most)
 
-    tried: dict[int, Validation] = {}  # by the epochs done
+    def models(epochs: int) -> list[Model]:
+        return [member.model(epochs, terms) for member in members]
+
+    def rank(each: Tried) -> tuple[bool, float]:
+        """A stage with a dead member is the last resort."""
+        return each.validation.least_spread < 0.01, each.validation.score(len(y))
+
+    tried = []
     for k in range(STAGES):
-        advance(k / STAGES)
-        l2, logits = FIRST_L2 * y.std() * len(y) ** L2_POWER * FALL**k, np.empty(len(y))
-        run, done = partial(Member.run_stage, l2=l2, epochs=epochs), epochs * (k + 1)
+        advance(k / (STAGES + 1))
+        l2, logits, done = FIRST_L2 * y.std() * FALL**k, np.empty(len(y)), stage.epochs * (k + 1)
+        run = partial(Member.try_penalty, stage=stage, l2=l2)
         for member, own in zip(members, in_order(run, members), strict=True):
             logits[member.held] = own.ravel()
-        tried[done] = calibrated(
-            l2, [member.model(done, terms) for member in members], logits, y, fold
-        )
-        # A stage with a dead member is the last resort.
-        end = min(tried, key=lambda at: (tried[at].least_spread < 0.01, tried[at].score(len(y))))
-        best = tried[end]
-        if tried[done].score(len(y)) > GIVING_UP * best.score(len(y)) and not best.is_flat:
+        tried.append(judged(done, l2, models(done), logits, y, fold))
+        best = min(tried, key=rank)
+        if best is not tried[-1] and not best.validation.is_flat:
             break
 
-    earlier = (at for at in members[0].snapshots if at < end)
-    snapshots = {at: [member.model(at, terms) for member in members] for at in earlier}
-    rate = members[0].learning_rate(epochs)
-    return Descent(snapshots | {end: best.models}, best.l2, rate, MOMENTUM, epochs == needed), best
+    l2, last = best.validation.l2, Stage.lasting(LAST_STAGE * steps, len(y), min(most, LAST_EPOCHS))
+    list(in_order(partial(Member.finish, stage=last, l2=l2, after=best.epochs), members))
+    snapshots, end = {at: models(at) for at in members[0].snapshots}, best.epochs + last.epochs
+    snapshots[end] = [recalibrated(model, *best.line) for model in snapshots[end]]
+    return Descent(snapshots, l2, stage.learning_rate, MOMENTUM, stage.is_whole), best.validation

@@ -84,17 +84,24 @@ def test_adam_fades_as_a_numpy_one_does():
 
 
 @pytest.mark.parametrize("signal", [0, 1])
-def test_each_out_of_fold_logit_is_by_the_members_that_never_saw_the_row(signal):
+def test_each_out_of_fold_logit_is_by_the_member_that_never_saw_the_row(signal):
     X = RNG(0).normal(size=(200, 30))
     y = draw_labels(signal * X[:, :10].sum(axis=1), RNG(1))
     trained = fit(X, y, test_fraction=0).models["network"]
-    fold, model = trained.validation.fold, trained.classifier
-    logits = np.hstack([member.logits(model.encoder.matrix(X)) for member in model.members])
-    by_fold = logits.reshape(200, -1, 5).mean(axis=1)
-    np.testing.assert_allclose(trained.validation.logits, by_fold[np.arange(200), fold], atol=1e-5)
-    np.testing.assert_allclose(trained.logits["train"], logits.mean(axis=1), atol=1e-5)
-    if not signal:
-        assert cross_entropy(trained.validation.logits, y).mean() > 0.67  # noise stays noise
+    folds, model = trained.validation, trained.classifier
+    by_fold, saved = (
+        np.hstack([member.logits(model.encoder.matrix(X)) for member in members])
+        for members in (folds.models, model.members)
+    )
+    np.testing.assert_allclose(folds.logits, by_fold[np.arange(200), folds.fold], atol=1e-5)
+    np.testing.assert_allclose(trained.logits["train"], saved.mean(axis=1), atol=1e-5)
+    unseen, seen = (
+        cross_entropy(z[np.arange(200), folds.fold], y).mean() for z in (by_fold, saved)
+    )
+    if signal:
+        assert seen < 0.9 * unseen  # each saved member has gone on to learn its own fold
+    else:
+        assert unseen > 0.67  # noise stays noise
 
 
 def test_a_member_learns_nothing_from_the_labels_of_its_fold():
@@ -104,16 +111,42 @@ def test_a_member_learns_nothing_from_the_labels_of_its_fold():
     for labels in (y, np.where(fold == 2, 1 - y, y)):
         encoder = curves.rich_encoder(data.features, data.train.values)
         pile = ensemble.piled(replace(data.train, y=labels), encoder)
-        own = member.Member.for_fold(2, fold, pile, len(encoder.terms), settings)
-        logits.append(own.run_stage(l2=3, epochs=20))
+        own = member.Member.for_fold(2, fold, pile, encoder, settings)
+        logits.append(own.try_penalty(member.Stage(20, 0.04, True), l2=3))
     assert np.array_equal(*logits) and logits[0].std() > 1
 
 
 def test_the_reported_epochs_are_those_of_the_chosen_penalty():
     fitted = fit(*noisy_line(), test_fraction=0)
     network, y = fitted.results["models"]["network"], fitted.data.train.y
-    falls = np.log(network["l2"] / (5.2 * y.std() * 400**0.25)) / np.log(0.55)
-    assert network["epochs"] == pytest.approx(12 * 400**0.5 * 128 / 320 * (1 + falls))
+    falls = np.log(network["l2"] / (24 * y.std())) / np.log(0.55)
+    assert network["epochs"] == pytest.approx(8 * 400**0.5 * 128 / 320 * (1 + falls) + 16)
+
+
+@pytest.mark.parametrize(("rows", "chance"), [(20, 0.08), (700, 0.02), (10**9, 0)])
+def test_dropout_hides_whole_features_and_keeps_the_mean(rows, chance):
+    data = prepare(*noisy_line(), test_fraction=0)
+    encoder = curves.rich_encoder(data.features, data.train.values)
+    masks = np.vstack([member.dropout_masks(encoder, rows, 32, seed) for seed in range(20)])
+    a, b = (masks[:, own] for own in encoder.terms_of_features)
+    assert not np.ptp(a, axis=1).any() and not np.ptp(b, axis=1).any()
+    assert np.mean(a == 0) == pytest.approx(min(chance * len(encoder.terms) / 20, 0.08), rel=0.2)
+    assert a.mean() == pytest.approx(1, abs=0.01) and np.mean(a + b.mean(1)[:, None] == 0) < 0.01
+
+
+def test_a_feature_that_is_always_hidden_teaches_nothing():
+    X, y = noisy_line()
+    data, fold = prepare(X, y, test_fraction=0), np.arange(400) % 5
+    encoder = curves.rich_encoder(data.features, data.train.values)
+    settings, pile = settle(FitOptions(X), data, False), ensemble.piled(data.train, encoder)
+    own, hidden = (
+        member.Member.for_fold(0, fold, pile, encoder, settings),
+        encoder.terms_of_features[0],
+    )
+    own.masks[:, hidden] = 0
+    own.try_penalty(member.Stage(5, 0.04, True), l2=0)
+    moved = np.abs(own.snapshots[5][0][0] - own.snapshots[0][0][0]).max(axis=1)
+    assert not moved[hidden].any() and moved[encoder.terms_of_features[1]].all()
 
 
 def test_the_curves_of_a_number_in_a_small_table():

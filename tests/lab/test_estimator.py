@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from bc_lab import Estimator, load
 
 
-@parametrize_with_checks([Estimator("logistic"), Estimator()])
+@parametrize_with_checks([Estimator("logistic", epochs=200), Estimator(epochs=200)])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from helpers import EXAMPLE, ROOT, SAVED, write
 
+from bc_core.lazy import load_tensorflow
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses bash and /proc")
 LAB = f"'{sys.executable}' -m bc_lab"
 PREDICT = f"{LAB} predict '{SAVED}' '{EXAMPLE}'"
@@ -40,7 +42,7 @@ def test_dev_stdout_is_appended_to():
 
 def test_files_are_written_without_keras_and_though_the_reader_has_left():
     write("raise SystemExit('Keras was imported')", "keras.py")
-    assert shell(f"'{sys.executable}' -c 'import tensorflow'").returncode
+    assert load_tensorflow() and "keras" in sys.modules  # as it is outside the command
     result = shell(f"set -o pipefail; {FIT} | head -1")
     assert (result.returncode, result.stderr) == (0, "")
     assert Path("output/xor/report.html").exists()
