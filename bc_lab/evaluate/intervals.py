@@ -61,7 +61,8 @@ def around(estimate: float, reach: float) -> Interval | None:
 def wilson_interval(share: float, n: float) -> Interval:
     centre = share + Z**2 / (2 * n)
     reach = Z * math.sqrt(share * (1 - share) / n + (Z / (2 * n)) ** 2)
-    return max(0, (centre - reach) / (1 + Z**2 / n)), min(1, (centre + reach) / (1 + Z**2 / n))
+    low, high = ((centre + side * reach) / (1 + Z**2 / n) for side in (-1, 1))
+    return low if share > 0 else 0, high if share < 1 else 1  # exactly, whatever the rounding
 
 
 def share_interval(hits: np.ndarray, alike: np.ndarray) -> Interval:

@@ -10,14 +10,12 @@ from bc_lab.evaluate.findings import has_learned
 from bc_lab.evaluate.intervals import margin, student
 from bc_lab.evaluate.scores import Predicted, held_out_scores
 from bc_lab.model.classifier import Classifier
-from bc_lab.model.features import Category, Feature, read_values
+from bc_lab.model.features import Category, Feature
 from bc_lab.model.reasons import moves
 from bc_lab.model.scores import HeldOutScores
 from bc_lab.model.storage import Plan
 from bc_lab.model.terms import Term
-from bc_lab.prepare.counts import repeated
-from bc_lab.prepare.dataset import Rows
-from bc_lab.prepare.dependence import dependence_like
+from bc_lab.prepare.dataset import Rows, new_rows
 from bc_lab.read.table import Table, is_blank
 from bc_utils import sample_rows
 
@@ -35,6 +33,7 @@ class Outcome(Enum):
     RATE_IS_OFF = auto()
     NOT_SHOWN = auto()  # not clearly worse than before, nor clearly better than the baseline
     BEATS_BASELINE = auto()  # with no earlier scores to compare
+    HARDER_ROWS = auto()  # the log loss has risen, but only as far as the model foresaw
     HOLDS = auto()
 
 
@@ -51,6 +50,7 @@ class Recheck(Struct):
     rows: int
     flagged: float  # the share of rows above the threshold
     mean_probability: float
+    expected_cost: float  # were its probabilities right
     scores: HeldOutScores | None
     before: HeldOutScores | None
     shifts: list[Shift]
@@ -64,10 +64,12 @@ def has_risen(before: HeldOutScores, now: HeldOutScores, measure: str, by: float
     return bool(old and new and b - a > by * math.hypot(old[1] - a, b - new[0]))
 
 
-def outcome(before: HeldOutScores | None, now: HeldOutScores | None) -> Outcome:
+def outcome(before: HeldOutScores | None, now: HeldOutScores | None, expected: float) -> Outcome:
     if not now:
         return Outcome.NO_LABEL
-    if before and (has_risen(now, before, "auc") or has_risen(before, now, "cost")):
+    costs_more = before and has_risen(before, now, "cost")
+    is_foreseen = now.intervals.cost and now.intervals.cost[0] <= expected
+    if before and (has_risen(now, before, "auc") or (costs_more and not is_foreseen)):
         return Outcome.WORSE
     if before and abs(now.calibration_intercept or 0) > LEAST_DRIFT:
         pairs = (before, now), (now, before)
@@ -75,6 +77,8 @@ def outcome(before: HeldOutScores | None, now: HeldOutScores | None) -> Outcome:
             return Outcome.RATE_IS_OFF
     if not has_learned(now):
         return Outcome.NOT_SHOWN
+    if costs_more:
+        return Outcome.HARDER_ROWS
     return Outcome.HOLDS if before else Outcome.BEATS_BASELINE
 
 
@@ -129,22 +133,22 @@ def recheck(model: Classifier, table: Table) -> Recheck:
     if has_label:
         table, y, label_notes = model.label.labelled_rows(table)
         notes = notes + label_notes
-    if record and record.count and table.matches(record.count):
-        table, y = repeated(table, y, table.only_match(record.count))
-    values, surprises = read_values(model.encoder.features, table)
-    own = dependence_like(record.plan if record else Plan([], None, True), table, values, y)
-    rows = Rows(values, y, np.arange(len(y)), table.frame.index, own.groups, own.times)
-    predicted = Predicted(model.logits(values), y, rows.alike, model.threshold)
+    plan, count = (record.plan, record.count) if record else (Plan([], None, True), None)
+    rows, row_notes = new_rows(table, y, model.encoder.features, plan, count)
+    y = rows.y
+    predicted = Predicted(model.logits(rows.values), y, rows.alike, model.threshold)
     rate = record.rate if record else float(np.clip(y.mean(), 1e-9, 1 - 1e-9))
     before = record.test if record else None
     now = held_out_scores(predicted, rate) if has_label else None
+    expected = float(np.mean(np.logaddexp(0, predicted.logits) - predicted.p * predicted.logits))
     return Recheck(
-        outcome=outcome(before, now),
+        outcome=outcome(before, now, expected),
         rows=len(y),
         flagged=float(predicted.flagged.mean()),
         mean_probability=float(predicted.p.mean()),
+        expected_cost=expected,
         scores=now,
         before=before,
         shifts=find_shifts(model, rows),
-        notes=notes + list(map(str, surprises)),
+        notes=notes + row_notes,
     )

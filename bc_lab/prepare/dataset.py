@@ -12,6 +12,7 @@ from bc_core.errors import InputError
 from bc_core.threads import in_order
 from bc_lab.model.features import Feature, Surprise, read_values
 from bc_lab.model.label import Label
+from bc_lab.model.storage import Plan
 from bc_lab.options import Task, Training
 from bc_lab.prepare.counts import repeated
 from bc_lab.prepare.dependence import dependence_like
@@ -29,6 +30,7 @@ from bc_lab.prepare.subjects import rows_of_known_subjects
 from bc_lab.read.categories import Categories
 from bc_lab.read.reader import Expected, is_shape
 from bc_lab.read.shapes import shape
+from bc_lab.read.table import Table
 
 QUARTER = 0.25
 SURE_TEST = 100  # rows of the rarer class. With fewer, a score depends too much on the split
@@ -165,6 +167,18 @@ def divide(sample: Sample, held_out: np.ndarray, fraction: float, scale: bool) -
     return Dataset(sample, list(features), parts, fraction, found, sample.dropped)
 
 
+def new_rows(
+    table: Table, y: np.ndarray, features: list[Feature], plan: Plan, count: str | None
+) -> tuple[Rows, list[str]]:
+    """Another table's rows, read as those of training were, and notes on what was unlike them."""
+    if count and table.matches(count):
+        table, y = repeated(table, y, table.only_match(count))
+    values, surprises = read_values(features, table)
+    own = dependence_like(plan, table, values, y)
+    rows = Rows(values, y, np.arange(len(y)), table.frame.index, own.groups, own.times)
+    return rows, list(map(str, surprises))
+
+
 def with_test_table(data: Dataset, task: Task) -> Dataset:
     sample, needed = data.sample, [data.label.name, *(feature.name for feature in data.features)]
     whole = read_test_table(task.test, task, Expected(sample.heading.names, needed[0], needed))
@@ -174,18 +188,13 @@ def with_test_table(data: Dataset, task: Task) -> Dataset:
             "For its predictions, fit without --test and then run bc-lab predict"
         )
     table, y, label_notes = data.label.labelled_rows(whole)
-    dropped = len(whole.frame) - len(y)
-    if sample.count and table.matches(sample.count):
-        table, y = repeated(table, y, table.only_match(sample.count))
-    values, surprises = read_values(data.features, table)
-    own = dependence_like(sample.dependence.plan, table, values, y)
-    found = [*whole.all_notes, *label_notes, *map(str, surprises)]
+    test, row_notes = new_rows(table, y, data.features, sample.dependence.plan, sample.count)
+    found = [*whole.all_notes, *label_notes, *row_notes]
     return replace(
         data,
-        parts=data.parts
-        | {"test": Rows(values, y, np.arange(len(y)), table.frame.index, own.groups, own.times)},
+        parts=data.parts | {"test": test},
         test_fraction=None,
         notes=data.notes + [f"Test table: {note}" for note in found],
-        dropped=data.dropped + dropped,
+        dropped=data.dropped + len(whole.frame) - len(y),
         known_subjects=rows_of_known_subjects(sample.subject_cells, table.with_index()),
     )

@@ -22,7 +22,7 @@ LARGEST_SUBJECT = 0.1  # of the rows
 DISAGREEMENT = 0.15  # as a share of that between rows of different values
 LEAST_EVIDENCE = 8  # disagreements that different values would show
 JUDGED_ROWS = 100_000
-HINT = re.compile(r".*id|mrn|subj")  # too weak to go by alone
+HINT = re.compile(r".*(?<![aou])id|mrn|subj")  # not paid or fluid. Too weak to go by alone
 
 
 def subject_numbers(column: Column, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -74,20 +74,23 @@ class Candidate:
             return False
         firsts = pd.unique(self.pairs[1])
         fixes_label = self.fixes(y, np.random.default_rng(0).permutation(firsts))
-        hinted = bool(HINT.fullmatch(words(self.name)))
+        hinted = bool(HINT.fullmatch(words(self.name))) and not self.has_fractions()
         if fixes_label == hinted:
             return hinted
         # Neighbouring ages share an age band, but neighbouring patients share no height.
         neighbours = firsts[np.argsort(self.column.values[firsts])]
         return any(self.fixes(other, neighbours) for other in others)
 
+    def has_fractions(self) -> bool:
+        return bool((self.column.values[self.judged] % 1 > 0).any())
+
     def is_measurement(self) -> bool:
         """Such as a height that is fixed for each subject, which stays a feature."""
         if isinstance(self.column, Categories):
             return False
-        values = pd.unique(self.column.values[~np.isnan(self.column.values)])
-        if (values % 1).any():
+        if self.has_fractions():
             return True
+        values = pd.unique(self.column.values[~np.isnan(self.column.values)])
         return not (are_packed(values) or are_case_numbers([f"{x:.0f}" for x in values[:200]]))
 
 

@@ -116,6 +116,8 @@ def on_problem(problem: Fault | Problem, kind: str, results: Results) -> str:
         case Problem.OVERFITS:
             cure = "More rows" if settings.l2 is None else "More rows or a larger --l2"
             costs = f"{model.judged.cost:.3f} {rows} and {model.train.cost:.3f} in training"
+            if results.split.time:
+                return f"does not carry over to other dates: its log loss is {costs}"
             return f"overfits: its log loss is {costs}. {cure} may help"
         case Problem.NO_BETTER_IN_TRAINING:
             return f"does no better than the baseline {rows}"

@@ -10,6 +10,7 @@ from bc_lab.show import html
 from bc_lab.show.tables import MEASURES, Printed, score_cell
 from bc_lab.wording import SUBJECTS, auc_text, counted, listing, percent
 
+SUCCESSES = (Outcome.HOLDS, Outcome.HARDER_ROWS)
 FAILURES = (Outcome.WORSE, Outcome.RATE_IS_OFF)
 
 
@@ -29,6 +30,10 @@ def verdict(found: Recheck, kind: str) -> str:
     rate = percent(sum(now.confusion[1]) / found.rows)
     return {
         Outcome.HOLDS: f"{name} still holds: {scores}, which is no worse beyond chance.",
+        Outcome.HARDER_ROWS: (
+            f"{name} still holds: {scores}, but these rows are harder to call, and it foresaw a "
+            f"log loss of {found.expected_cost:.3f} on them."
+        ),
         Outcome.WORSE: f"{name} no longer holds: {scores}, which is worse beyond chance.",
         Outcome.RATE_IS_OFF: (
             f"{name} no longer holds: it expects {percent(found.mean_probability)} of the "
@@ -41,12 +46,15 @@ def verdict(found: Recheck, kind: str) -> str:
     }[found.outcome]
 
 
+def on_shifts(found: Recheck) -> list[str]:
+    if not found.shifts:
+        return []
+    moved = listing(shift.feature for shift in found.shifts)
+    return [f"These have clearly moved since training, most important first: {moved}."]
+
+
 def warnings(found: Recheck, kind: str) -> list[str]:
-    sentences = [verdict(found, kind)] if found.outcome in FAILURES else []
-    if found.shifts:
-        moved = listing(shift.feature for shift in found.shifts)
-        sentences.append(f"These have clearly moved since training, most important first: {moved}.")
-    return sentences
+    return ([verdict(found, kind)] if found.outcome in FAILURES else []) + on_shifts(found)
 
 
 def score_table(found: Recheck) -> Printed:
@@ -84,7 +92,7 @@ def shift_table(found: Recheck) -> Printed:
 
 
 def as_document(found: Recheck, kind: str) -> dict[str, Any]:
-    holds = {Outcome.HOLDS: True, **dict.fromkeys(FAILURES, False)}.get(found.outcome)
+    holds = found.outcome in SUCCESSES if found.outcome in SUCCESSES + FAILURES else None
     document = json.loads(json_bytes(found))
     del document["outcome"]
     return {
@@ -99,6 +107,7 @@ def report(found: Recheck, kind: str, title: str, source: str) -> str:
         html.tag("h1", title),
         html.tag("p", f"On {source}, by bc-lab", "note"),
         html.tag("p", verdict(found, kind), "warning" if found.outcome in FAILURES else "verdict"),
+        *(html.tag("p", sentence, "warning") for sentence in on_shifts(found)),
         html.section("Scores", html.table(score_table(found))),
         html.section("What has moved", html.table(shift_table(found))),
         html.section("How the table was read", html.bullets(found.notes)) if found.notes else "",

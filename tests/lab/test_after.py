@@ -62,6 +62,22 @@ def test_a_model_that_no_longer_holds(changes, words):
         assert bc_lab.check(true_model(), customers(2000, 1, **changes)).results["holds"] is False
 
 
+def test_rows_that_are_only_harder_are_no_failure_unless_the_model_is_wrong_on_them():
+    model = true_model()
+    model.record.test.auc, model.record.test.intervals.auc = (
+        0.6,
+        (0.55, 0.65),
+    )  # so that it is no sign
+    new = customers(6000, 1)
+    hard = new[new.age.between(42, 56)]
+    found, p = check(model, hard), model.predict_proba(hard)
+    entropy = -np.mean(p * np.log(p) + (1 - p) * np.log(1 - p))
+    assert found["expected_cost"] == pytest.approx(entropy) and entropy > 0.6
+    assert found["holds"] and f"foresaw a log loss of {entropy:.3f}" in found["verdict"][0]
+    timid = customers(6000, 1, slope=0.6)
+    assert "worse beyond chance" in check(model, timid)["verdict"][0]
+
+
 def test_too_few_rows_confirm_nothing():
     assert check(true_model(), customers(5, 1))["holds"] is None
 
@@ -92,6 +108,9 @@ def test_new_gaps_and_categories_are_shifts():
         ("gaps", 1 / 3),
         ("unseen", 1 / 3),
     ]
+    with pytest.warns(UserWarning, match="moved since training"):
+        page = bc_lab.check(true_model(), new)._repr_html_()
+    assert "most important first: age, plan." in page.split("<h2>")[0]
 
 
 def test_the_command_scores_as_the_fit_did(fitted, capsys):

@@ -52,7 +52,9 @@ def test_a_measurement_that_is_fixed_for_each_subject_groups_and_stays():
 def test_a_weak_name_needs_only_one_sign():
     frame = visits(pid=PATIENT + 7).assign(y=RNG(2).integers(2, size=400))
     assert prepare(frame).sample.dependence.subjects == ["pid"]
-    assert not prepare(frame.rename(columns={"pid": "age"})).sample.dependence.subjects
+    for name, step in (("age", 1), ("paid", 1), ("uric acid", 0.1)):
+        other = frame.assign(pid=frame.pid * step).rename(columns={"pid": name})
+        assert not prepare(other).sample.dependence.subjects
 
 
 def test_an_age_and_its_band_name_nobody():

@@ -244,6 +244,15 @@ def test_each_problem_gives_its_own_numbers():
     ]
 
 
+def test_a_worse_score_on_later_dates_is_not_blamed_on_too_few_rows():
+    split = replace(results().split, time="day")
+    found = results(model(test=NOISE, warnings=[r.Problem.OVERFITS]), split=split)
+    assert findings.warnings(found) == [
+        "The network does not carry over to other dates: its log loss is 0.645 on the test rows "
+        "and 0.388 in training."
+    ]
+
+
 def test_a_poor_cut_is_named_only_if_the_balanced_one_helps():
     def last(usual, balanced, **more):
         cuts = {"default": cut(0.5, *usual), "balanced": cut(0.071, *balanced)}

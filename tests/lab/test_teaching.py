@@ -70,6 +70,11 @@ def test_verdicts_pair_the_runs_by_seed():
 
 def test_intervals_and_floors_match_known_values():
     assert intervals.wilson_interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+    ends = [
+        (intervals.wilson_interval(0, n)[0], intervals.wilson_interval(1, n)[1])
+        for n in range(1, 99)
+    ]
+    assert set(ends) == {(0, 1)}
     values = np.random.default_rng(0).normal(size=400)
     normal = values.mean() + np.array([-1.96, 1.96]) * values.std() / 20
     assert intervals.bootstrap_interval(values) == pytest.approx(normal, abs=0.01)
