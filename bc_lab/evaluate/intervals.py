@@ -102,9 +102,8 @@ def auc_interval(logits: np.ndarray, y: np.ndarray, alike: np.ndarray) -> Interv
         return None
     if auc in (0, 1):  # no spread to go by
         return wilson_interval(auc, rarer)
-    reach *= student(rarer - 1) / student(
-        group_count(alike) - 1
-    )  # the rarer class sets the degrees
+    # The rarer class sets the degrees of freedom.
+    reach *= student(rarer - 1) / student(group_count(alike) - 1)
     factor = math.exp(min(reach / (auc * (1 - auc)), 50))
     return auc / (auc + (1 - auc) * factor), auc / (auc + (1 - auc) / factor)
 

@@ -68,7 +68,7 @@ def outcome(before: HeldOutScores | None, now: HeldOutScores | None, expected: f
     if not now:
         return Outcome.NO_LABEL
     costs_more = before and has_risen(before, now, "cost")
-    is_foreseen = now.intervals.cost and now.intervals.cost[0] <= expected
+    is_foreseen = now.intervals.cost and now.intervals.cost[0] <= expected  # within chance
     if before and (has_risen(now, before, "auc") or (costs_more and not is_foreseen)):
         return Outcome.WORSE
     if before and abs(now.calibration_intercept or 0) > LEAST_DRIFT:

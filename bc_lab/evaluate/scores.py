@@ -76,9 +76,11 @@ def cut(rows: Predicted, threshold: float) -> Cut:
 
 def gains(rows: Predicted) -> list[Gain]:
     """Rows that tie count in proportion."""
+    if not rows.y.any():
+        return []
     levels, hits, false_alarms = falling_cut(rows.logits, rows.y)
     taken, ones, found = (hits + false_alarms) / len(rows.y), rows.y == 1, []
-    for top in TOPS if ones.any() else ():
+    for top in TOPS:
         share = float(np.interp(top, np.append(0, taken), np.append(0, hits)) / hits[-1])
         lowest = levels[np.searchsorted(taken, top - 1e-12)]
         low, high = share_interval(rows.logits[ones] >= lowest, rows.alike[ones])
@@ -118,8 +120,10 @@ def calibration_slope(rows: Predicted) -> tuple[float | None, Interval | None]:
 
 def calibration_intercept(rows: Predicted) -> tuple[float | None, Interval | None]:
     """What the logits need added to give the right share of class 1."""
+    if not np.ptp(rows.y):
+        return None, None
     shift = 0.0
-    for _ in range(100 if np.ptp(rows.y) else 0):
+    for _ in range(100):
         p = sigmoid(rows.logits + shift)
         pulls = (rows.y - p) / max(np.mean(p * (1 - p)), CERTAIN)
         if abs(pulls.mean()) < 1e-8:

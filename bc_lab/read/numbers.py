@@ -83,10 +83,8 @@ def stored_number(cell: object) -> float:
         cell = timedelta(0, cell.second, cell.microsecond, 0, cell.minute, cell.hour)
     if isinstance(cell, timedelta):
         return cell.total_seconds()
-    is_number = isinstance(
-        cell, int | float | Decimal | np.integer | np.floating
-    ) and not isinstance(cell, bool)
-    return float(str(cell)) if is_number else np.nan
+    kinds = int | float | Decimal | np.integer | np.floating
+    return float(str(cell)) if isinstance(cell, kinds) and not isinstance(cell, bool) else np.nan
 
 
 def parse_numbers(table: Table, name: str, rule: NumberRule | None) -> Numbers:

@@ -213,6 +213,12 @@ def test_the_same_seed_gives_the_same_model():
     assert first == again != other
 
 
+@pytest.mark.parametrize("epochs", [0, 5, 8])
+def test_too_few_epochs_for_the_stages_are_kept_to_and_reported(epochs):
+    network = fit(*noisy_line(), test_fraction=0.25, epochs=epochs).results["models"]["network"]
+    assert network["epochs"] <= epochs and not network["converged"]
+
+
 def test_members_of_very_unequal_size():
     X, y = noisy_line()
     frame = pd.DataFrame(X).assign(site=np.minimum(np.arange(400) // 20, 9), y=y)
