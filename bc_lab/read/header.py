@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from bc_core.errors import InputError
@@ -171,7 +171,8 @@ def two_rows_joined(upper: Row, lower: Row, is_merged: bool) -> Row:
     """In text, a name that was merged over several columns stands only above the first."""
     groups = list(upper.cells)
     if not is_merged:
-        groups = list(accumulate(groups, lambda before, own: own.strip() or before))
+        for j in range(1, len(groups)):
+            groups[j] = groups[j].strip() or groups[j - 1]
     pairs = zip(groups, lower.cells, strict=True)
     return Row(upper.line, [" ".join(dict.fromkeys(pair)).strip() for pair in pairs])
 
