@@ -28,7 +28,7 @@ LAST_STAGE, LAST_EPOCHS = 2, 16  # on all rows: so many times as long, and at mo
 def piled(rows: Rows, encoder: Encoder) -> Pile:
     """With columns to spare, so that tables of about the same width share one compiled loop."""
     terms = len(encoder.terms)
-    step = max(32, 2 ** (terms.bit_length() - 3))
+    step = max(32, 2 ** (terms.bit_length() - 4))
     pile = Pile.empty(len(rows.y), math.ceil(terms / step) * step)
     pile.Y[: len(rows.y), 0] = rows.y
 
