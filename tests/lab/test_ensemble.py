@@ -116,6 +116,15 @@ def test_a_member_learns_nothing_from_the_labels_of_its_fold():
     assert np.array_equal(*logits) and logits[0].std() > 1
 
 
+def test_the_saved_members_get_the_folds_slope_and_shift(monkeypatch):
+    monkeypatch.setattr(ensemble, "STAGES", 1)
+    logits = []
+    for line in ([1.0, 0.0], [2.0, -1.0]):
+        monkeypatch.setattr(ensemble, "best_line", lambda *_, line=line: np.array(line))
+        logits.append(fit(*noisy_line(), test_fraction=0).models["network"].logits["train"])
+    np.testing.assert_allclose(logits[1], 2 * logits[0] - 1, atol=1e-5)
+
+
 def test_the_reported_epochs_are_those_of_the_chosen_penalty():
     fitted = fit(*noisy_line(), test_fraction=0)
     network, y = fitted.results["models"]["network"], fitted.data.train.y
