@@ -17,7 +17,7 @@ from bc_core.lazy import tf
 Tensor = Any
 Loss = Callable[[Any, Tensor, Tensor], Tensor]  # parameters, X, Y -> each sample's cost
 
-
+CACHE_LINE = 16  # float32 numbers, or 64 bytes
 MOST_LANES = ContextVar("lanes", default=2)
 
 
@@ -72,7 +72,7 @@ def round_up(number: int, step: int) -> int:
 
 def aligned_zeros(*shape: int) -> np.ndarray:
     """TensorFlow reads a fed array in place only if it starts at a multiple of 64 bytes."""
-    memory = np.zeros(math.prod(shape) + 16, np.float32)
+    memory = np.zeros(math.prod(shape) + CACHE_LINE, np.float32)
     skipped = (-memory.ctypes.data % 64) // memory.itemsize
     return memory[skipped : skipped + math.prod(shape)].reshape(shape)
 

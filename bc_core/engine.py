@@ -76,8 +76,8 @@ class CompiledLoop:
             @tf.function(jit_compile=mean.lanes == 1, autograph=False)
             def loop(steps: Tensor) -> list[Tensor]:
                 tf.while_loop(lambda i: i < steps, step, (0,))
-                mean.step = 0
-                return [*map(tf.convert_to_tensor, tf.nest.flatten(self.parameters)), J()]
+                cost = J() if kind is BlockMean else tf.zeros(())
+                return [*map(tf.convert_to_tensor, tf.nest.flatten(self.parameters)), cost]
 
             call = loop(tf.placeholder(tf.int32, (), name="steps"))[0].op
             self.seats = [self.add_seat(call, k) for k in range(THREADS)]
@@ -137,7 +137,7 @@ def run_batches(
     runs: Iterable[int],
     batches: Batches,
 ) -> Iterator[tuple[Any, float]]:
-    """The same in small batches, of which J is that of one."""
+    """The same in small batches, with 0 for J: one batch's says little, and is slow to compile."""
 
     def feed(order: np.ndarray) -> Feed:
         padded = np.zeros((STEPS_IN_A_CALL, batches.size), np.int32)

@@ -54,7 +54,8 @@ def fix_layout(figure: Figure) -> None:
     """The layout's solver varies in its last digits from run to run, and SVG's ids hash those."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)
-        figure.set_layout_engine("none")
+        with settings({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+            figure.set_layout_engine(None)  # with "none", savefig would still draw twice
         for ax in figure.axes:
             left, bottom, width, height = (round(x, 6) for x in ax.get_position(True).bounds)
             ax.set_position((left, bottom, width, height))

@@ -117,7 +117,7 @@ def train(
 
     def descend(runs: Iterable[int]) -> Iterator[tuple[Weights, float]]:
         for weights, cost in runner(build_graph, design, feed_dict, start, runs):
-            if in_batches and np.isfinite(cost):  # which is that of one batch
+            if in_batches and pacing.is_finite(weights, cost):  # the engine never sees all the rows
                 cost = Model(activation, weights).cost(X, Y)
             yield weights, cost
 

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from bc_core.errors import InputError
+from bc_core.threads import in_order
 from bc_lab.evaluate import findings, scores
 from bc_lab.evaluate.coefficients import original_units
 from bc_lab.evaluate.columns import columns_read
@@ -134,7 +135,7 @@ def split_of(data: Dataset, rounds: int) -> Split:
 def assemble(
     settings: Settings, tested: dict[str, Tested], odds: Odds, suspects: list[Suspect]
 ) -> Results:
-    models = {kind: model_results(each) for kind, each in tested.items()}
+    models = dict(zip(tested, in_order(model_results, tested.values()), strict=True))
     intercept, coefficients = original_units(tested["logistic"].saved.classifier)
     models["logistic"] = logistic = LogisticResults(
         **asdict(models["logistic"]), intercept=intercept, coefficients=coefficients

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bc_core.batch import CACHE_LINE, round_up
 from bc_core.model import Model, cross_entropy, sigmoid
 from bc_core.shuffling import Pile
 from bc_core.threads import in_order
@@ -29,7 +30,8 @@ def piled(rows: Rows, encoder: Encoder) -> Pile:
     """With columns to spare, so that tables of about the same width share one compiled loop."""
     terms = len(encoder.terms)
     step = max(32, 2 ** (terms.bit_length() - 4))
-    pile = Pile.empty(len(rows.y), math.ceil(terms / step) * step)
+    # An odd number of cache lines. With an even one, rows evict each other: up to twice the time.
+    pile = Pile.empty(len(rows.y), round_up(terms - CACHE_LINE, step) + CACHE_LINE)
     pile.Y[: len(rows.y), 0] = rows.y
 
     def fill(start: int) -> None:
