@@ -51,8 +51,10 @@ class Layout(NamedTuple):
         height = len(parameters[0]) + sum(each.size for each in parameters if each.ndim == 1)
         if lanes == 1 and samples * height <= 400_000:
             return cls(1, 1, samples)
-        # XLA splits a longer block among threads, which pays only if it is far longer.
+        # XLA splits a larger block among threads, which pays only if it is far larger.
         most = 1024 if height >= 8 else 32_768
+        if (unsplit := 64_000 // len(parameters[0]) // 16 * 16) in range(128, 1024):
+            most = unsplit
         blocks = round_up(math.ceil(samples / most), lanes)
         return cls(lanes, blocks, round_up(math.ceil(samples / blocks), 16))
 

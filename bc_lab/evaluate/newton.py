@@ -27,8 +27,9 @@ def logits_of(X: np.ndarray, w: np.ndarray) -> np.ndarray:
 def information(X: np.ndarray, logits: np.ndarray) -> np.ndarray:
     """The curvature of the summed cost, in the intercept and the weights."""
     small = np.exp(-np.abs(logits))
-    variances = small / (1 + small) ** 2  # p (1 - p)
-    return sum((A.T * variances[rows] @ A for rows, A in blocks(X)), np.zeros(()))
+    spreads = np.sqrt(small) / (1 + small)  # √(p (1 - p))
+    weighted = (A * spreads[rows, None] for rows, A in blocks(X))
+    return sum((B.T @ B for B in weighted), np.zeros(()))  # NumPy halves the work for this form
 
 
 def whitening(curvature: np.ndarray) -> np.ndarray:

@@ -8,7 +8,14 @@ import numpy as np
 
 from bc_core.model import cross_entropy, sigmoid
 from bc_lab.evaluate.intervals import LEAST_FOR_AN_INTERVAL, student, two_sided_p
-from bc_lab.evaluate.newton import CERTAIN, blocks, fit_unpenalised, information, whitening
+from bc_lab.evaluate.newton import (
+    CERTAIN,
+    blocks,
+    fit_unpenalised,
+    information,
+    logits_of,
+    whitening,
+)
 from bc_lab.evaluate.results import Estimate, NoEstimate
 from bc_lab.model.terms import Term
 from bc_lab.prepare.split import take_rows
@@ -81,7 +88,7 @@ class Regression:
         if not self.groupings:
             return math.sqrt(max(contrast @ direction, 0)), math.inf
         # The sandwich: how far each group pulls it.
-        p, lever = sigmoid(self.logits), direction[0] + self.X @ direction[1:]
+        p, lever = sigmoid(self.logits), logits_of(self.X, direction)
         found = []
         for groups in self.groupings:
             pulls = np.bincount(groups, (self.y - p) * lever)
