@@ -50,13 +50,13 @@ class Layout(NamedTuple):
         # About how many numbers a sample becomes on its way through the parameters.
         height = len(parameters[0]) + sum(each.size for each in parameters if each.ndim == 1)
         if lanes == 1 and samples * height <= 400_000:
-            return cls(1, 1, samples)
+            return cls(1, 1, odd_lines(samples))
         # XLA splits a larger block among threads, which pays only if it is far larger.
-        most = 1024 if height >= 8 else 32_768
-        if (unsplit := 64_000 // len(parameters[0]) // 16 * 16) in range(128, 1024):
+        most = 1008 if height >= 8 else 32_768
+        if 100 < (unsplit := odd_lines(64_000 // len(parameters[0]) - 2 * CACHE_LINE)) < 1008:
             most = unsplit
         blocks = round_up(math.ceil(samples / most), lanes)
-        return cls(lanes, blocks, round_up(math.ceil(samples / blocks), 16))
+        return cls(lanes, blocks, odd_lines(math.ceil(samples / blocks)))
 
     def lay_out(self, table: np.ndarray) -> np.ndarray:
         """(height, samples) -> (blocks, height, size), padded with zeros."""
@@ -70,6 +70,11 @@ class Layout(NamedTuple):
 
 def round_up(number: int, step: int) -> int:
     return math.ceil(number / step) * step
+
+
+def odd_lines(length: int, step: int = 2 * CACHE_LINE) -> int:
+    """Rounded up to an odd number of cache lines. Rows of an even number evict each other."""
+    return round_up(length - CACHE_LINE, step) + CACHE_LINE
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:

@@ -58,6 +58,13 @@ def test_the_oracles_cases_use_blocks_and_two_lanes():
     assert two_lanes.lanes == 2 < two_lanes.blocks
 
 
+@given(st.integers(1, 2_000_000), st.integers(1, 480))
+def test_blocks_suit_the_cache(rows, features):
+    layout = plan(rows, (features, 10, 10, 1))
+    assert layout.size % 32 == 16
+    assert layout.blocks == 1 or layout.size * features < 2**16
+
+
 @given(st.integers(1, 30_000), st.integers(1, 40))
 def test_blocks_hold_every_row_once(rows, features):
     X = np.random.default_rng(rows).random((features, rows), dtype=np.float32)

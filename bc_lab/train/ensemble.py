@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bc_core.batch import CACHE_LINE, round_up
+from bc_core.batch import odd_lines
 from bc_core.model import Model, cross_entropy, sigmoid
 from bc_core.shuffling import Pile
 from bc_core.threads import in_order
@@ -29,9 +29,7 @@ LAST_STAGE, LAST_EPOCHS = 2, 16  # on all rows: so many times as long, and at mo
 def piled(rows: Rows, encoder: Encoder) -> Pile:
     """With columns to spare, so that tables of about the same width share one compiled loop."""
     terms = len(encoder.terms)
-    step = max(32, 2 ** (terms.bit_length() - 4))
-    # An odd number of cache lines. With an even one, rows evict each other: up to twice the time.
-    pile = Pile.empty(len(rows.y), round_up(terms - CACHE_LINE, step) + CACHE_LINE)
+    pile = Pile.empty(len(rows.y), odd_lines(terms, max(32, 2 ** (terms.bit_length() - 4))))
     pile.Y[: len(rows.y), 0] = rows.y
 
     def fill(start: int) -> None:
@@ -105,6 +103,7 @@ def train_ensemble(
         if best is not tried[-1] and not best.validation.is_flat:
             break
 
+    advance(STAGES / (STAGES + 1))
     l2, last = best.validation.l2, Stage.lasting(LAST_STAGE * steps, len(y), min(most, LAST_EPOCHS))
     list(in_order(partial(Member.finish, stage=last, l2=l2, after=best.epochs), members))
     snapshots, end = {at: models(at) for at in members[0].snapshots}, best.epochs + last.epochs

@@ -158,6 +158,15 @@ def test_a_feature_that_is_always_hidden_teaches_nothing():
     assert not moved[hidden].any() and moved[encoder.terms_of_features[1]].all()
 
 
+@pytest.mark.parametrize("columns", [2, 40, 300])
+def test_a_pile_holds_every_term_in_an_odd_number_of_cache_lines(columns):
+    data = prepare(*noisy_line(40, columns), test_fraction=0)
+    encoder = curves.rich_encoder(data.features, data.train.values)
+    X, terms = ensemble.piled(data.train, encoder).X, len(encoder.terms)
+    np.testing.assert_array_equal(X[:40, :terms], encoder.matrix(data.train.values))
+    assert X.shape[1] % 32 == 16 and not X[:, terms:].any()
+
+
 def test_the_curves_of_a_number_in_a_small_table():
     x = np.arange(81.0) ** 2
     whole, rank, *ramps = curves.number_terms(0, x, intervals=8, most=99)
