@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bc_lab.evaluate.findings import has_learned
 from bc_lab.evaluate.intervals import margin, student
-from bc_lab.evaluate.scores import Predicted, held_out_scores
+from bc_lab.evaluate.scores import Predicted, area_under_roc, held_out_scores
 from bc_lab.model.classifier import Classifier
 from bc_lab.model.features import Category, Feature
 from bc_lab.model.reasons import moves
@@ -33,7 +33,7 @@ class Outcome(Enum):
     RATE_IS_OFF = auto()
     NOT_SHOWN = auto()  # not clearly worse than before, nor clearly better than the baseline
     BEATS_BASELINE = auto()  # with no earlier scores to compare
-    HARDER_ROWS = auto()  # the log loss has risen, but only as far as the model foresaw
+    HARDER_ROWS = auto()  # a score is worse, but only as far as the model foresaw
     HOLDS = auto()
 
 
@@ -51,6 +51,7 @@ class Recheck(Struct):
     flagged: float  # the share of rows above the threshold
     mean_probability: float
     expected_cost: float  # were its probabilities right
+    expected_auc: float
     scores: HeldOutScores | None
     before: HeldOutScores | None
     shifts: list[Shift]
@@ -64,12 +65,24 @@ def has_risen(before: HeldOutScores, now: HeldOutScores, measure: str, by: float
     return bool(old and new and b - a > by * math.hypot(old[1] - a, b - new[0]))
 
 
-def outcome(before: HeldOutScores | None, now: HeldOutScores | None, expected: float) -> Outcome:
+def foreseen(rows: Predicted) -> tuple[float, float]:
+    """The log loss and the AUC that a model would have on these rows, were it right about them."""
+    costs = np.logaddexp(0, rows.logits) - rows.p * rows.logits
+    return float(costs.mean()), area_under_roc(rows.logits, rows.p.clip(1e-12, 1 - 1e-12))
+
+
+def outcome(
+    before: HeldOutScores | None, now: HeldOutScores | None, expected: tuple[float, float] | None
+) -> Outcome:
+    """A worse score is excused if its interval reaches the `expected` log loss or AUC."""
     if not now:
         return Outcome.NO_LABEL
+    (cost, auc), sure = expected or (-math.inf, math.inf), now.intervals
     costs_more = before and has_risen(before, now, "cost")
-    is_foreseen = now.intervals.cost and now.intervals.cost[0] <= expected  # within chance
-    if before and (has_risen(now, before, "auc") or (costs_more and not is_foreseen)):
+    ranks_worse = before and has_risen(now, before, "auc")
+    if costs_more and sure.cost and cost < sure.cost[0]:
+        return Outcome.WORSE
+    if ranks_worse and sure.auc and auc > sure.auc[1]:
         return Outcome.WORSE
     if before and abs(now.calibration_intercept or 0) > LEAST_DRIFT:
         pairs = (before, now), (now, before)
@@ -77,7 +90,7 @@ def outcome(before: HeldOutScores | None, now: HeldOutScores | None, expected: f
             return Outcome.RATE_IS_OFF
     if not has_learned(now):
         return Outcome.NOT_SHOWN
-    if costs_more:
+    if costs_more or ranks_worse:
         return Outcome.HARDER_ROWS
     return Outcome.HOLDS if before else Outcome.BEATS_BASELINE
 
@@ -140,15 +153,18 @@ def recheck(model: Classifier, table: Table) -> Recheck:
     rate = record.rate if record else float(np.clip(y.mean(), 1e-9, 1 - 1e-9))
     before = record.test if record else None
     now = held_out_scores(predicted, rate) if has_label else None
-    expected = float(np.mean(np.logaddexp(0, predicted.logits) - predicted.p * predicted.logits))
+    expected, shifts = foreseen(predicted), find_shifts(model, rows)
+    # A model also foresees doing worse when its inputs go missing, but that is no excuse.
+    is_blind = any(each.measure in ("gaps", "unseen") and each.now > each.before for each in shifts)
     return Recheck(
-        outcome=outcome(before, now, expected),
+        outcome=outcome(before, now, None if is_blind else expected),
         rows=len(y),
         flagged=float(predicted.flagged.mean()),
         mean_probability=float(predicted.p.mean()),
-        expected_cost=expected,
+        expected_cost=expected[0],
+        expected_auc=expected[1],
         scores=now,
         before=before,
-        shifts=find_shifts(model, rows),
+        shifts=shifts,
         notes=notes + row_notes,
     )

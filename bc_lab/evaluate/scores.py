@@ -51,6 +51,12 @@ def roc_curve(logits: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return np.append(0, false_alarms / false_alarms[-1]), np.append(0, hits / hits[-1])
 
 
+def area_under_roc(logits: np.ndarray, y: np.ndarray) -> float:
+    """With probabilities for `y`, the area to expect."""
+    false_rate, true_rate = roc_curve(logits, y)
+    return float(np.trapezoid(true_rate, false_rate))
+
+
 def balanced_threshold(logits: np.ndarray, y: np.ndarray) -> float:
     """The probability at which sensitivity and specificity are closest."""
     levels, hits, false_alarms = falling_cut(logits, y)
@@ -92,14 +98,10 @@ def gains(rows: Predicted) -> list[Gain]:
 
 def scores(rows: Predicted, rate: float) -> Scores:
     """`rate` is the share of class 1 in training."""
-    auc = None
-    if np.ptp(rows.y):
-        false_rate, true_rate = roc_curve(rows.logits, rows.y)
-        auc = float(np.trapezoid(true_rate, false_rate))
     return Scores(
         cost=float(rows.costs.mean()),
         accuracy=float(np.mean(rows.flagged == rows.y)),
-        auc=auc,
+        auc=area_under_roc(rows.logits, rows.y) if np.ptp(rows.y) else None,
         confusion=np.bincount(2 * rows.y + rows.flagged, minlength=4).reshape(2, 2).tolist(),
         base_rate_cost=base_rate_cost(rows.y, rate),
         brier=float(np.mean((rows.p - rows.y) ** 2)),

@@ -32,7 +32,7 @@ def verdict(found: Recheck, kind: str) -> str:
         Outcome.HOLDS: f"{name} still holds: {scores}, which is no worse beyond chance.",
         Outcome.HARDER_ROWS: (
             f"{name} still holds: {scores}, but these rows are harder to call, and it foresaw a "
-            f"log loss of {found.expected_cost:.3f} on them."
+            f"log loss of {found.expected_cost:.3f} and an AUC of {auc_text(found.expected_auc)}."
         ),
         Outcome.WORSE: f"{name} no longer holds: {scores}, which is worse beyond chance.",
         Outcome.RATE_IS_OFF: (

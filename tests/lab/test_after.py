@@ -55,27 +55,44 @@ def test_fresh_rows_seldom_raise_an_alarm():
 
 @pytest.mark.parametrize(
     ("changes", "words"),
-    [({"slope": 0.4}, "worse beyond chance"), ({"offset": -1}, "it expects 3")],
+    [
+        ({"slope": 0.4}, "worse beyond chance"),
+        ({"offset": 2}, "worse beyond chance"),
+        ({"offset": -1}, "it expects 3"),
+    ],
 )
 def test_a_model_that_no_longer_holds(changes, words):
     with pytest.warns(UserWarning, match=f"^Logistic regression no longer holds.*{words}"):
         assert bc_lab.check(true_model(), customers(2000, 1, **changes)).results["holds"] is False
 
 
-def test_rows_that_are_only_harder_are_no_failure_unless_the_model_is_wrong_on_them():
-    model = true_model()
-    model.record.test.auc, model.record.test.intervals.auc = (
-        0.6,
-        (0.55, 0.65),
-    )  # so that it is no sign
-    new = customers(6000, 1)
+def test_rows_that_are_only_harder_are_no_failure():
+    model, new = true_model(), customers(6000, 1)
     hard = new[new.age.between(42, 56)]
     found, p = check(model, hard), model.predict_proba(hard)
     entropy = -np.mean(p * np.log(p) + (1 - p) * np.log(1 - p))
-    assert found["expected_cost"] == pytest.approx(entropy) and entropy > 0.6
-    assert found["holds"] and f"foresaw a log loss of {entropy:.3f}" in found["verdict"][0]
-    timid = customers(6000, 1, slope=0.6)
-    assert "worse beyond chance" in check(model, timid)["verdict"][0]
+    auc = np.average((np.sign(p[:, None] - p) + 1) / 2, weights=np.outer(p, 1 - p))
+    assert [found["expected_cost"], found["expected_auc"]] == pytest.approx([entropy, auc])
+    assert entropy > 0.6 and auc < 0.75 and found["holds"]
+    assert f"foresaw a log loss of {entropy:.3f} and an AUC of {auc:.2f}" in found["verdict"][0]
+
+
+def test_a_group_that_is_easier_but_hard_to_rank_is_no_failure():
+    found = check(true_model(), customers(20_000, 1).query("30 < age < 40"))
+    assert found["scores"]["cost"] < found["before"]["cost"]
+    assert found["holds"] and "harder to call" in found["verdict"][0]
+
+
+@pytest.mark.parametrize("ages", ["42 < age < 56", "30 < age < 40"])
+def test_harder_rows_do_not_excuse_a_model_that_is_wrong_on_them(ages):
+    found = check(true_model(), customers(20_000, 1, slope=0.5, offset=-0.7).query(ages))
+    assert "worse beyond chance" in found["verdict"][0]
+
+
+def test_lost_values_are_no_excuse():
+    usual = customers(20_000, 1).query("43 < age < 47")  # so the fill for a gap is about right
+    assert check(true_model(), usual)["holds"]
+    assert "worse beyond chance" in check(true_model(), usual.assign(age=np.nan))["verdict"][0]
 
 
 def test_too_few_rows_confirm_nothing():
