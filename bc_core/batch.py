@@ -18,6 +18,8 @@ Tensor = Any
 Loss = Callable[[Any, Tensor, Tensor], Tensor]  # parameters, X, Y -> each sample's cost
 
 CACHE_LINE = 16  # float32 numbers, or 64 bytes
+SHORTEST_BLOCK, USUAL_BLOCK = 112, 1008  # samples
+SPLIT_PAST = 64_000  # numbers in a block's X
 MOST_LANES = ContextVar("lanes", default=2)
 
 
@@ -52,8 +54,9 @@ class Layout(NamedTuple):
         if lanes == 1 and samples * height <= 400_000:
             return cls(1, 1, odd_lines(samples))
         # XLA splits a larger block among threads, which pays only if it is far larger.
-        most = 1008 if height >= 8 else 32_768
-        if 100 < (unsplit := odd_lines(64_000 // len(parameters[0]) - 2 * CACHE_LINE)) < 1008:
+        most = USUAL_BLOCK if height >= 8 else 32_768
+        unsplit = odd_lines(SPLIT_PAST // len(parameters[0]) - 2 * CACHE_LINE)
+        if SHORTEST_BLOCK <= unsplit < USUAL_BLOCK:
             most = unsplit
         blocks = round_up(math.ceil(samples / most), lanes)
         return cls(lanes, blocks, odd_lines(math.ceil(samples / blocks)))
